@@ -1,0 +1,1 @@
+"""The HTTP surface: routes, schemas, keys and problem documents."""

@@ -1,0 +1,1 @@
+"""Capture: what a caller sent becomes turns."""

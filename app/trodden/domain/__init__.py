@@ -1,0 +1,1 @@
+"""Frozen records and errors. Imports nothing else of ours."""

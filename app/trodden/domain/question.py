@@ -1,0 +1,63 @@
+"""What retrieval takes and gives."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from trodden.domain.filters import Filter
+from trodden.domain.memory import Layer, Span
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Question:
+    text: str
+    zone: ZoneInfo
+    now: datetime
+    """What "last week" in the text is relative to."""
+    as_of: datetime
+    """The moment at which validity is judged: the present, unless the caller asked for another."""
+    known_at: datetime | None = None
+    limit: int = 10
+    min_relevance: float | None = None
+    """None means the ranker's own low default."""
+    layers: tuple[Layer, ...] | None = None
+    scope: str | None = None
+    filter: Filter | None = None
+    history: bool = False
+    without: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hit:
+    """One ranked memory. It holds ids and numbers, and no remembered text, so that it can be cached."""
+
+    id: str
+    score: float
+    relevance: float
+    reason: str
+    signals: Mapping[str, float] = field(default_factory=dict)
+    best: Span | None = None
+    """The part of a long memory that best answers the question."""
+    replies_to: str | None = None
+    """The turn that asked what this short turn answers."""
+    outdated: bool = False
+    path: tuple[Mapping[str, str | float], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    """What one stage of a recall kept, best first, as (id, score)."""
+
+    name: str
+    ms: float
+    candidates: tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Ranking:
+    hits: tuple[Hit, ...]
+    stages: tuple[Stage, ...] = ()
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """Why each strong candidate is not a hit, as a fixed phrase by id."""
+    degraded: tuple[str, ...] = ()

@@ -1,0 +1,33 @@
+"""Settings, read from `TRODDEN_*` variables."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from trodden.domain.errors import StartupError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="TRODDEN_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Path | None = None
+    database_url: SecretStr | None = None
+    redis_url: SecretStr | None = None
+    admin_key: SecretStr | None = None
+    rate_limit: int = Field(default=12_000, ge=0)
+    index_memory_mb: int = Field(default=512, ge=0)
+    embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    llm_provider: Literal["none", "openai", "anthropic"] = "none"
+    llm_base_url: str | None = None
+    llm_model: str | None = None
+    llm_api_key: SecretStr | None = None
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise StartupError(f"TRODDEN_{str(first['loc'][0]).upper()}: {first['msg']}.") from None

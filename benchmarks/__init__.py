@@ -1,0 +1,1 @@
+"""Benchmarks and fitting. Run them with `scripts/bench`."""
