@@ -13,6 +13,8 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="TRODDEN_", env_ignore_empty=True, frozen=True)
 
     data_dir: Path | None = None
+    cache_dir: Path | None = None
+    conda_channel: str = "conda-forge"
     database_url: SecretStr | None = None
     redis_url: SecretStr | None = None
     admin_key: SecretStr | None = None

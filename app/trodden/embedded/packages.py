@@ -1,0 +1,130 @@
+"""Programs and data from conda-forge, downloaded once into the cache folder."""
+
+import asyncio
+import shutil
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from trodden.domain.errors import StartupError
+from trodden.embedded.folders import cache_dir
+from trodden.embedded.locks import locked
+from trodden.settings import load_settings
+
+Progress = Callable[[str], None]
+
+# A data folder can be opened only by the major version that made it.
+POSTGRES_MAJOR = 18
+
+_PARSER_VERSION = "3.8.0"
+_PARSER_FILE = f"noarch/spacy-model-en_core_web_sm-{_PARSER_VERSION}-pyhd8ed1ab_0.conda"
+_PARSER_SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
+
+
+def postgres_programs(progress: Progress) -> Path:
+    """The folder that holds `postgres`, `initdb`, `psql` and `pg_dump`."""
+    specs = [f"postgresql {POSTGRES_MAJOR}.*", "pgvector >=0.8,<1"]
+    return _install(f"postgres-{POSTGRES_MAJOR}", "PostgreSQL with pgvector", [specs], progress) / "bin"
+
+
+def valkey_program(progress: Progress) -> Path:
+    """`valkey-server`, or `redis-server` on a platform for which Valkey is not built."""
+    programs = _install("valkey", "Valkey", [["valkey-server >=8"], ["redis-server >=7"]], progress) / "bin"
+    return programs / ("valkey-server" if (programs / "valkey-server").exists() else "redis-server")
+
+
+def parser_model(progress: Progress) -> Path:
+    """The folder that `spacy.load` opens."""
+    name = f"en_core_web_sm-{_PARSER_VERSION}"
+
+    async def download(channel: str, folder: Path) -> None:
+        from rattler import Channel, Client
+        from rattler.package_streaming import download_and_extract
+
+        url = f"{Channel(channel).base_url.rstrip('/')}/{_PARSER_FILE}"
+        digest, _ = await download_and_extract(Client.default_client(), url, folder)
+        if digest.hex() != _PARSER_SHA256:
+            raise OSError("the file's checksum is wrong")
+
+    return _cached(name, "the English parser", download, progress) / "site-packages" / "en_core_web_sm" / name
+
+
+def _install(name: str, title: str, choices: list[list[str]], progress: Progress) -> Path:
+    """Install the first of `choices` that this platform has."""
+
+    async def download(channel: str, folder: Path) -> None:
+        import rattler
+        from rattler.exceptions import SolverError
+
+        scratch = folder / ".downloads"
+        gateway = rattler.Gateway(cache_dir=scratch / "index")
+        machine = rattler.VirtualPackage.detect()
+        for specs in choices:
+            try:
+                records = await rattler.solve([channel], specs, gateway=gateway, virtual_packages=machine)
+                break
+            except SolverError:
+                if specs is choices[-1]:
+                    raise
+        await rattler.install(records, folder, cache_dir=scratch / "packages", show_progress=False)
+        shutil.rmtree(scratch)
+
+    return _cached(name, title, download, progress)
+
+
+def _cached(name: str, title: str, download: Callable[[str, Path], Awaitable[None]], progress: Progress) -> Path:
+    # An install has its own path written into it, so it is made in place and then marked, not moved.
+    folder = cache_dir() / name
+    marker = folder / ".complete"
+    if marker.exists():
+        return folder
+    try:
+        with locked(folder.with_name(f"{name}.lock")):
+            if not marker.exists():
+                progress(f"Downloading {title} (first start only)")
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                _fetch(title, download, folder)
+                _make_readable(folder)
+                marker.touch()
+    except OSError as error:
+        raise StartupError(
+            f"Cannot install {title} in {folder}: {error.strerror}. Set TRODDEN_CACHE_DIR to a writable folder."
+        ) from None
+    return folder
+
+
+def _fetch(title: str, download: Callable[[str, Path], Awaitable[None]], folder: Path) -> None:
+    from rattler import exceptions
+
+    channel = load_settings().conda_channel
+
+    async def run() -> None:
+        await download(channel, folder)
+
+    try:
+        # On a thread of its own, because the caller may be inside an event loop.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(asyncio.run, run()).result()
+    except (
+        OSError,
+        exceptions.ExtractError,
+        exceptions.FetchRepoDataError,
+        exceptions.GatewayError,
+        exceptions.InstallerError,
+        exceptions.InvalidChannelError,
+        exceptions.IoError,
+        exceptions.SolverError,
+    ) as error:
+        raise StartupError(
+            f"Cannot download {title}: {' '.join(str(error).split())[:300].rstrip('.')}. "
+            "Check the network and HTTPS_PROXY, or set TRODDEN_CONDA_CHANNEL to a mirror of conda-forge."
+        ) from None
+
+
+def _make_readable(folder: Path) -> None:
+    """Undo a strict umask on what was just installed: root's servers run as another user."""
+    for path in (folder, *folder.rglob("*")):
+        if not path.is_symlink():
+            mode = path.stat().st_mode
+            path.chmod(mode | (0o055 if mode & 0o100 else 0o044))
