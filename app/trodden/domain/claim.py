@@ -10,8 +10,9 @@ from trodden.domain.memory import Kind, Layer, Origin, Role, Span
 USER = "user"
 """The subject of a claim about the user, when their turn names no speaker."""
 
-Change = Literal["none", "became", "ended", "past"]
-"""What the words say of change: nothing; "now", "moved to"; "no longer", "left"; "used to"."""
+Change = Literal["none", "became", "replaced", "added", "ended", "past"]
+"""What the words say of change: nothing; "now", "moved to"; "switched to", "instead"; "also", "a second";
+"no longer", "left"; "used to"."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,6 +52,7 @@ class Claim:
     span: Span
     """The fewest words of the turn that reveal it. Deleting the claim erases them."""
     occurred_at: datetime
+    """When an event happened. For any other kind, when it was said: `valid_from` holds when it began."""
     layer: Layer = "semantic"
     kind: Kind = "fact"
     subject: str | None = None
