@@ -2,8 +2,8 @@
 
 import asyncio
 import shutil
-from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Callable, Coroutine
 from pathlib import Path
 
 from trodden.domain.errors import StartupError
@@ -12,6 +12,7 @@ from trodden.embedded.locks import locked
 from trodden.settings import load_settings
 
 Progress = Callable[[str], None]
+_Download = Callable[[str, Path], Coroutine[None, None, None]]
 
 # A data folder can be opened only by the major version that made it.
 POSTGRES_MAJOR = 18
@@ -24,12 +25,12 @@ _PARSER_SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e41
 def postgres_programs(progress: Progress) -> Path:
     """The folder that holds `postgres`, `initdb`, `psql` and `pg_dump`."""
     specs = [f"postgresql {POSTGRES_MAJOR}.*", "pgvector >=0.8,<1"]
-    return _install(f"postgres-{POSTGRES_MAJOR}", "PostgreSQL with pgvector", [specs], progress) / "bin"
+    return install(f"postgres-{POSTGRES_MAJOR}", "PostgreSQL with pgvector", [specs], progress) / "bin"
 
 
 def valkey_program(progress: Progress) -> Path:
     """`valkey-server`, or `redis-server` on a platform for which Valkey is not built."""
-    programs = _install("valkey", "Valkey", [["valkey-server >=8"], ["redis-server >=7"]], progress) / "bin"
+    programs = install("valkey", "Valkey", [["valkey-server >=8"], ["redis-server >=7"]], progress) / "bin"
     return programs / ("valkey-server" if (programs / "valkey-server").exists() else "redis-server")
 
 
@@ -49,8 +50,8 @@ def parser_model(progress: Progress) -> Path:
     return _cached(name, "the English parser", download, progress) / "site-packages" / "en_core_web_sm" / name
 
 
-def _install(name: str, title: str, choices: list[list[str]], progress: Progress) -> Path:
-    """Install the first of `choices` that this platform has."""
+def install(name: str, title: str, choices: list[list[str]], progress: Progress) -> Path:
+    """Install the first of `choices` that this platform has, with its dependencies, and give the folder."""
 
     async def download(channel: str, folder: Path) -> None:
         import rattler
@@ -72,7 +73,7 @@ def _install(name: str, title: str, choices: list[list[str]], progress: Progress
     return _cached(name, title, download, progress)
 
 
-def _cached(name: str, title: str, download: Callable[[str, Path], Awaitable[None]], progress: Progress) -> Path:
+def _cached(name: str, title: str, download: _Download, progress: Progress) -> Path:
     # An install has its own path written into it, so it is made in place and then marked, not moved.
     folder = cache_dir() / name
     marker = folder / ".complete"
@@ -94,18 +95,17 @@ def _cached(name: str, title: str, download: Callable[[str, Path], Awaitable[Non
     return folder
 
 
-def _fetch(title: str, download: Callable[[str, Path], Awaitable[None]], folder: Path) -> None:
+def _fetch(title: str, download: _Download, folder: Path) -> None:
     from rattler import exceptions
 
     channel = load_settings().conda_channel
 
-    async def run() -> None:
-        await download(channel, folder)
-
+    # On a thread of its own, because the caller may be inside an event loop.
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
+    thread.start()
     try:
-        # On a thread of its own, because the caller may be inside an event loop.
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, run()).result()
+        asyncio.run_coroutine_threadsafe(download(channel, folder), loop).result()
     except (
         OSError,
         exceptions.ExtractError,
@@ -120,6 +120,10 @@ def _fetch(title: str, download: Callable[[str, Path], Awaitable[None]], folder:
             f"Cannot download {title}: {' '.join(str(error).split())[:300].rstrip('.')}. "
             "Check the network and HTTPS_PROXY, or set TRODDEN_CONDA_CHANNEL to a mirror of conda-forge."
         ) from None
+    finally:
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        loop.close()
 
 
 def _make_readable(folder: Path) -> None:

@@ -3,6 +3,7 @@
 import shutil
 import signal
 import subprocess
+import tempfile
 from pathlib import Path
 from urllib.parse import quote
 
@@ -77,9 +78,10 @@ def _says_ready(folder: Path) -> bool:
 
 def _create(folder: Path, programs: Path) -> None:
     """Build the cluster aside and move it in, so that `folder` is never half made and never made twice."""
-    draft = folder.with_name(f"{folder.name}.new")
-    shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir()
+    for abandoned in folder.parent.glob(".initdb-*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    # A new name each time, because the initdb of a killed start may still be writing to the last one.
+    draft = Path(tempfile.mkdtemp(prefix=".initdb-", dir=folder.parent))
     account = accounts.setup_account()
     accounts.hand_over(draft, account)
     place = accounts.seen_from_inside(draft, account)

@@ -33,12 +33,18 @@ def open_servers(settings: Settings, *, exclusive: bool, progress: Progress) -> 
     `exclusive` is for `serve`, of which a data folder has one at a time.
     """
     with ExitStack() as stack:
-        if exclusive and not (settings.database_url and settings.redis_url):
-            stack.enter_context(_sole_serve(data_dir(settings)))
+        if exclusive:
+            stack.enter_context(_sole_serve(settings))
         yield Servers(
             stack.enter_context(open_database(settings, progress)),
             stack.enter_context(_open_redis(settings, progress)),
         )
+
+
+def refuse_second_serve(settings: Settings) -> None:
+    """Raise now what an exclusive `open_servers` would."""
+    with _sole_serve(settings):
+        pass
 
 
 @contextmanager
@@ -87,7 +93,11 @@ def _explained(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _sole_serve(folder: Path) -> Iterator[None]:
+def _sole_serve(settings: Settings) -> Iterator[None]:
+    if settings.database_url and settings.redis_url:
+        yield  # replicas on outside servers may share a machine
+        return
+    folder = data_dir(settings)
     lock = folder / "run" / "serve.pid"
     with ExitStack() as stack:
         with _explained(folder):

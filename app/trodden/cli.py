@@ -1,0 +1,40 @@
+"""The `trodden` command. A group of commands is a module of `commands/` that imports what is heavy only when run."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from trodden import __version__
+from trodden.commands import operations
+from trodden.domain.errors import StartupError
+
+app = typer.Typer(
+    help="Trodden: a memory service for AI agents. Settings are read from TRODDEN_* variables.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(operations.commands)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"trodden {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app(prog_name="trodden")
+    except StartupError as error:
+        sys.exit(f"trodden: {' '.join(str(error).splitlines())}")
