@@ -5,7 +5,6 @@ and it ends when the other end closes, so it cannot outlive `serve`.
 """
 
 import asyncio
-import logging
 import os
 import socket
 import subprocess
@@ -14,6 +13,8 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+import structlog
+
 from trodden.domain.errors import StartupError
 from trodden.embedded.servers import Servers
 
@@ -21,7 +22,7 @@ READY = "ready"
 JOB_GRACE_S = 5
 LONGEST_PAUSE_S = 30
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 
 class Worker:
@@ -72,10 +73,10 @@ class Worker:
             began = time.monotonic()
             while report := await self._receive():
                 if report != READY:
-                    log.error("The worker cannot start: %s", report)
+                    log.error("worker_cannot_restart", cause=report)
             status = await self._reap()
             pause_s = 0.5 if time.monotonic() - began > 2 * LONGEST_PAUSE_S else min(2 * pause_s, LONGEST_PAUSE_S)
-            log.warning("The worker ended with status %d; starting another in %g s", status, pause_s)
+            log.warning("worker_stopped_and_restarting", status=status, pause_s=pause_s)
             await asyncio.sleep(pause_s)
             while not self._respawned():  # noqa: ASYNC110 (a retry, with no event to wait for)
                 await asyncio.sleep(LONGEST_PAUSE_S)
@@ -84,7 +85,7 @@ class Worker:
         try:
             self._spawn()
         except OSError as error:
-            log.error("The worker cannot start: %s", error)
+            log.error("worker_cannot_restart", cause=str(error))
             return False
         return True
 

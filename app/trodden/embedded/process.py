@@ -7,7 +7,6 @@ and `alive` is held by the server and all its children.
 
 import fcntl
 import json
-import logging
 import os
 import socket
 import subprocess
@@ -19,6 +18,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import structlog
+
 from trodden.domain.errors import StartupError
 from trodden.embedded import keeper
 from trodden.embedded.locks import is_free, locked
@@ -27,7 +28,7 @@ from trodden.embedded.locks import is_free, locked
 START_TIMEOUT_S = 600
 WATCH_INTERVAL_S = 2
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -81,10 +82,10 @@ def _watch(server: Server, leaving: threading.Event) -> None:
     while not leaving.wait(WATCH_INTERVAL_S):
         try:
             if is_free(server.run_file("keeper")):
-                log.warning("%s stopped; starting it again", server.title)
+                log.warning("server_stopped_and_restarting", server=server.title)
                 _ensure(server)
         except (StartupError, OSError) as error:
-            log.error("%s", error)
+            log.error("server_cannot_restart", server=server.title, cause=str(error))
 
 
 def _ensure(server: Server) -> None:
