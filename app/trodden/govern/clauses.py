@@ -9,21 +9,25 @@ from trodden.govern.phrases import Keys
 from trodden.govern.wordlists import sections
 
 _SENTENCE = re.compile(
-    r"[^\s.!?。！？](?:[^.!?\n。！？]++|(?<=\b[DMS][rst])\.|(?<=\bMrs)\.|(?<=\b[vV]s)\.|[.!?](?=[^\s.!?\"”’)]))*+"
+    r"[^\s.!?。！？](?:[^.!?\n。！？]++|(?<=\b[DMS][rst])\.|(?<=\bMrs)\."
+    r"|(?<=\b[nN]o)\.(?= [A-Z]{0,4}\d)|(?<=\b[vV]s)\.|[.!?](?=[^\s.!?\"”’)]))*+"
     r"[.!?。！？]*+[\"”’)]?"
 )
 _SUBJECT = r"(?:i|we|he|she|they|my|our|his|her|you|the)\b"
 _BREAK = re.compile(
-    rf"; |[；，]|, (?=(?:and|but|so) {_SUBJECT}|(?:can|could|please|anyway|also)\b)| (?=(?:and|but) (?:i|we|my)\b)",
+    rf"; |[；，]|, (?:and|but|so) (?={_SUBJECT})"
+    r"|, (?=(?:can|could|please|anyway|also)\b)| (?:and|but) (?=(?:i|we|my)\b)",
     re.IGNORECASE,
 )
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[$£€¥₹]|\d+(?:[.,/-]\d+)*|[{_CJK}]|[^\W\d_{_CJK}]+|['’](?:s|m|re|ve|d|ll|t)\b|[,:%]")
+_CODE = r"\b(?=[A-Z-]{0,6}\d)(?=[\d-]{0,12}[A-Z])(?=(?:[A-Z-]{0,6}\d){4})[A-Z\d-]{6,24}\b"
+_WORD = re.compile(rf"{_CODE}|[$£€¥₹]|\d+(?:[.,/-]\d+)*|[{_CJK}]|[^\W\d_{_CJK}]+|['’](?:s|m|re|ve|d|ll|t)\b|[,:%]")
 _SUFFIXES = sections("grammar")["medical suffixes"]
+_NOT_NAMES = frozenset(sections("grammar")["not names"])
 _SHAPES = (
     ("<ssn>", re.compile(r"(?!000|666)\d{3}-\d\d-\d{4}")),
     ("<large>", re.compile(r"(?!(?:19|20)\d\d$)\d[\d.,]{3,}")),
-    ("<digits>", re.compile(r"[\d.-]{5,}")),
+    ("<code>", re.compile(r"(?!(?:19|20)\d\d(?:$|-\d\d-))[\d.-]{4,}")),
     ("<ratio>", re.compile(r"\d{2,3}/\d{2,3}")),
 )
 
@@ -39,7 +43,6 @@ def sentences(text: str) -> Iterator[list[Span]]:
 
 
 def words(clause: str) -> list[Keys]:
-    # Not cached by word: a cache would keep deleted words in this process's memory.
     return [("<start>",), *map(_keys, _WORD.findall(clause)), ("<end>",)]
 
 
@@ -53,12 +56,18 @@ def normalise(word: str) -> str:
 
 
 def _keys(word: str) -> Keys:
-    if word[0].isdigit():
+    if word[0].isdigit() and not word.isupper():
         return (word, "<number>", *(shape for shape, pattern in _SHAPES if pattern.fullmatch(word)))
+    if not word.isalpha() and any(map(str.isdigit, word)):
+        return ("<code>",)
+    if word in ",:":
+        return ("<pause>",)
     plain = normalise(word)
     keys: Keys = (plain,)
     if word.isupper():
         keys += (f"<{word.lower()}>",)
-    elif word[0].isupper():
+    elif word[0].isupper() and plain not in _NOT_NAMES:
         keys += ("<name>",)
+    if len(word) > 4 and word.endswith(("ed", "ing")):
+        keys += ("<past>",) if word[-1] == "d" else ("<ing>",)
     return (*keys, "<medical>") if len(plain) > 6 and plain.endswith(_SUFFIXES) else keys

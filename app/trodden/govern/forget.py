@@ -23,7 +23,7 @@ _QUOTED = re.compile(
 _SENTENCE = re.compile(r"[^\s.!?;](?:[^.!?;\n]|[.!?;](?=\w))*+[.!?;]?")
 _LONGEST = 400
 _ASKING = (
-    r"(?:^|, (?=(?:so |and |but )?(?:please|can you|could you|forget|just)\b)| (?:so|and|but) (?=please\b)| [-–—] )"
+    r"(?:^|, so |, (?=(?:so |and |but )?(?:please|can you|could you)\b)| (?:so|and|but) (?=please\b)| [-–—] )"
     r"(?:(?:please|pls|plz|kindly|ok|okay|oh|hey|also|and|but|so|now|actually|just|btw|wait|sorry|trodden|go ahead and"
     r"|(?:can|could|would|will) (?:you|u)|you (?:can|should|must|need to)"
     r"|i(?: want| need|['’]d like| would like) you to"

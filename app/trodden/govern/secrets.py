@@ -79,7 +79,10 @@ _JOINER = re.compile(
     r"|[是为は] ?|(?P<bare> (?:- )?)",
     re.IGNORECASE,
 )
-_VALUE = re.compile(r"""\\?(["'`“‘])(?P<quoted>[^\n]{1,512}?)\\?(?:\1|[”’])(?!\w)|(?P<plain>[^\s"`，。]{1,512})""")
+_LONGEST_VALUE = 256
+_VALUE = re.compile(
+    rf"""\\?(["'`“‘])(?P<quoted>[^\n]{{1,{_LONGEST_VALUE}}}?)\\?(?:\1|[”’])(?!\w)|(?P<plain>[^\s"`，。]{{1,{_LONGEST_VALUE}}})"""
+)
 _NEXT_SETTING = re.compile(r"[&;,][\w ]{1,40}=")
 _PHRASE = re.compile(r"[^\W\d_]{2,20}(?:[ -][^\W\d_]{2,20}){2,23}")
 _CLAUSE_END = re.compile(r"[.,;!)]|\s{0,8}(?:$|\n)| (?:and|but|so|if|btw|now)\b")
@@ -130,10 +133,11 @@ def _by_shape(text: str) -> Iterator[Span]:
 def _by_label(text: str) -> Iterator[Span]:
     if not _ANY_LABEL.search(text.lower()):
         return
+    done = 0
     for label in _LABEL.finditer(text):
-        joiner = _JOINER.match(text, label.end())
-        span = joiner and _value_after(text, str(label.lastgroup), joiner)
-        if span:
+        joiner = _JOINER.match(text, label.end()) if label.start() >= done else None
+        if joiner and (span := _value_after(text, str(label.lastgroup), joiner)):
+            done = span.end
             yield span
 
 
@@ -150,14 +154,15 @@ def _value_after(text: str, kind: str, joiner: re.Match[str]) -> Span | None:
     plain = _NEXT_SETTING.split(value["plain"], 1)[0]
     if _REFERENCE.match(plain):
         return None
-    if len(plain) == 512 and (run := _RUN.match(text, start)):
-        plain = max(plain, run[0], key=len)
-    plain = plain.rstrip(".,;:)}]'?")
+    plain = plain.rstrip(".,;:)}]'?*")
     if _WORD.fullmatch(plain.rstrip("!")):
         plain = plain.rstrip("!")
     end = start + len(plain)
     marked = not bare and bool(joiner["assigned"] == "=" or _CLAUSE_END.match(text, end))
-    return Span(start, end) if _is_secret(kind, plain, marked=marked) else None
+    if not _is_secret(kind, plain, marked=marked):
+        return None
+    rest = _RUN.match(text, end) if len(plain) == _LONGEST_VALUE else None
+    return Span(start, rest.end() if rest else end)
 
 
 def _is_secret(kind: str, value: str, *, marked: bool) -> bool:

@@ -2,12 +2,13 @@
 
 Each category has a word list with these sections:
 - `always`: sensitive wherever it stands.
-- `personal`: sensitive unless the sentence is general or technical talk, which is about nobody.
-- `states`: what someone is said to be. `owned`: what someone is said to have.
+- `personal`: sensitive when the sentence is about somebody, and not about a subject that they study or work on.
+- `states`: sensitive as what someone is said to be. `owned`: as what someone is said to have.
 - `hints`: too weak alone; two in a sentence about somebody count.
 - `idioms`: harmless uses, which cancel any match that they overlap.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -19,13 +20,30 @@ from trodden.govern.phrases import Phrases
 from trodden.govern.wordlists import sections
 
 CATEGORIES: tuple[Category, ...] = get_args(Category)
+_CATEGORY_SECTIONS = ("always", "personal", "states", "owned", "hints", "idioms")
+_GRAMMAR_SECTIONS = ("somebody", "brief", "topic", "technical", "is", "has", "idioms")
+_BRIEF_CHARS = 80
+_LEADS = {"states": ("is",), "owned": ("has",), "personal": ("is", "has")}
 
 
 @dataclass(frozen=True, slots=True)
 class _Cue:
     section: str
-    category: Category | None = None
-    phrase: str = ""
+    category: Category | None
+    phrase: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    """What one clause holds."""
+
+    context: set[str]
+    """The grammar's sections that matched."""
+    certain: set[Category]
+    attached: set[Category]
+    """Said directly of someone: "my diabetes", "she is Catholic"."""
+    mentioned: set[Category]
+    hints: set[_Cue]
 
 
 def classify(text: str) -> tuple[SensitiveSpan, ...]:
@@ -34,46 +52,60 @@ def classify(text: str) -> tuple[SensitiveSpan, ...]:
 
 
 def _in_sentence(text: str, clauses: list[Span]) -> Iterator[SensitiveSpan]:
-    by_clause = [_cues(text[clause.start : clause.end]) for clause in clauses]
-    cues = {cue for found in by_clause for cue in found}
-    seen = {cue.section for cue in cues}
-    personal = "somebody" in seen and "topic" not in seen
-    hints = [cue.category for cue in cues if cue.section == "hints"]
-    for clause, found in zip(clauses, by_clause, strict=True):
-        categories = {
-            cue.category
-            for cue in found
-            if cue.section == "always"
-            or (cue.section in ("states", "owned") and "technical" not in seen)
-            or (personal and cue.section == "personal")
-            or (personal and cue.section == "hints" and "technical" not in seen and hints.count(cue.category) > 1)
-        }
-        if categories:
-            yield SensitiveSpan(clause.start, clause.end, tuple(name for name in CATEGORIES if name in categories))
+    readings = [_read(text[clause.start : clause.end]) for clause in clauses]
+    context = {section for reading in readings for section in reading.context}
+    chatty = clauses[0].end - clauses[0].start <= _BRIEF_CHARS and text[clauses[0].start] not in "*#|"
+    about_somebody = "somebody" in context or (chatty and "brief" in context)
+    hints = Counter(cue.category for cue in {cue for reading in readings for cue in reading.hints})
+    for clause, reading in zip(clauses, readings, strict=True):
+        found = reading.certain | reading.attached
+        if about_somebody and not reading.context & {"topic", "technical"}:
+            found |= reading.mentioned | {
+                cue.category for cue in reading.hints if cue.category and hints[cue.category] > 1
+            }
+        if found:
+            yield SensitiveSpan(clause.start, clause.end, tuple(name for name in CATEGORIES if name in found))
 
 
-def _cues(clause: str) -> list[_Cue]:
-    matches = list(_phrases().find(words(clause)))
+def _read(clause: str) -> _Reading:
+    matches = sorted(_phrases().find(words(clause)), key=lambda match: (match[0], -match[1]))
     harmless = {
         (cue.category, at) for start, end, cue in matches if cue.section == "idioms" for at in range(start, end)
     }
-    return [cue for start, end, cue in matches if not any((cue.category, at) in harmless for at in range(start, end))]
+    terms = {start for start, _, cue in matches if cue.section == "personal"}
+    # "Asthma is common" opens with a capital, as "Noor is ill" does, but names nobody.
+    grammar = [
+        (end, cue.section)
+        for start, end, cue in matches
+        if cue.category is None and not ("<name>" in cue.phrase and terms & {start, start + 1})
+    ]
+    leads = set(grammar)
+    reading = _Reading({section for _, section in grammar}, set(), set(), set(), set())
+    hinted_to = dict.fromkeys(CATEGORIES, 0)
+    for start, end, cue in matches:
+        category = cue.category
+        if category is None or any((None, at) in harmless or (category, at) in harmless for at in range(start, end)):
+            continue
+        if cue.section == "always":
+            reading.certain.add(category)
+        elif cue.section == "personal":
+            reading.mentioned.add(category)
+        elif cue.section == "hints" and start >= hinted_to[category]:
+            reading.hints.add(cue)
+            hinted_to[category] = end
+        if "technical" not in reading.context and any((start, lead) in leads for lead in _LEADS.get(cue.section, ())):
+            reading.attached.add(category)
+    return reading
 
 
 @cache
 def _phrases() -> Phrases[_Cue]:
-    grammar = sections("grammar")
-    lists = {category: sections(category) for category in CATEGORIES}
-    classes = {
-        name[1:]: entries for found in (grammar, *lists.values()) for name, entries in found.items() if name[0] == "@"
-    }
+    lists: dict[Category | None, dict[str, tuple[str, ...]]] = {None: sections("grammar")}
+    lists.update((category, sections(category)) for category in CATEGORIES)
+    classes = {name[1:]: entries for found in lists.values() for name, entries in found.items() if name[0] == "@"}
     phrases: Phrases[_Cue] = Phrases(classes, normalise)
-    for section in ("somebody", "topic", "technical"):
-        for phrase in grammar[section]:
-            phrases.add(phrase, _Cue(section))
     for category, found in lists.items():
-        for section in ("always", "personal", "states", "owned", "hints", "idioms"):
+        for section in _CATEGORY_SECTIONS if category else _GRAMMAR_SECTIONS:
             for phrase in found.get(section, ()):
-                for lead in grammar.get(f"before {section}", ("",)):
-                    phrases.add(f"{lead} {phrase}", _Cue(section, category, phrase))
+                phrases.add(phrase, _Cue(section, category, phrase))
     return phrases
