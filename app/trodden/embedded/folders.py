@@ -39,9 +39,10 @@ def _writable(folder: Path, mode: int, setting: str) -> Path:
 def _made(folder: Path, mode: int, setting: str) -> Path:
     try:
         folder = folder.expanduser().resolve()
-        if not folder.is_dir():
-            folder.mkdir(mode, parents=True, exist_ok=True)
-            folder.chmod(mode)  # whatever the umask
+        for step in (*reversed(folder.parents), folder):
+            if not step.is_dir():
+                step.mkdir(mode, exist_ok=True)
+                step.chmod(mode)  # whatever the umask
     except (OSError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".")
         raise StartupError(f"Cannot make the folder {folder}: {cause}. Set {setting} to a writable folder.") from None

@@ -74,20 +74,25 @@ def install(name: str, title: str, choices: list[list[str]], progress: Progress)
 
 
 def _cached(name: str, title: str, download: _Download, progress: Progress) -> Path:
-    # An install has its own path written into it, so it is made in place and then marked, not moved.
+    # An install has its own path written into it, so it is made in place, and made again if it has been moved.
     folder = cache_dir() / name
     marker = folder / ".complete"
-    if marker.exists():
-        return folder
+
+    def is_complete() -> bool:
+        return marker.exists() and marker.read_bytes() == bytes(folder)
+
     try:
+        if is_complete():
+            return folder
         with locked(folder.with_name(f"{name}.lock")):
-            if not marker.exists():
+            if not is_complete():
                 progress(f"Downloading {title} (first start only)")
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir()
                 _fetch(title, download, folder)
                 _make_readable(folder)
-                marker.touch()
+                marker.write_bytes(bytes(folder))
+                marker.chmod(0o644)
     except OSError as error:
         raise StartupError(
             f"Cannot install {title} in {folder}: {error.strerror}. Set TRODDEN_CACHE_DIR to a writable folder."
