@@ -122,13 +122,19 @@ def _fetch(title: str, download: _Download, folder: Path) -> None:
         exceptions.SolverError,
     ) as error:
         raise StartupError(
-            f"Cannot download {title}: {' '.join(str(error).split())[:300].rstrip('.')}. "
+            f"Cannot download {title}: {_gist(error)}. "
             "Check the network and HTTPS_PROXY, or set TRODDEN_CONDA_CHANNEL to a mirror of conda-forge."
         ) from None
     finally:
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
         loop.close()
+
+
+def _gist(error: Exception) -> str:
+    """What was tried and the deepest cause, out of rattler's chain of causes."""
+    causes = [" ".join(cause.split())[:200].rstrip(".") for cause in str(error).split("Caused by:")]
+    return ": ".join(dict.fromkeys([causes[0], causes[-1]]))
 
 
 def _make_readable(folder: Path) -> None:
