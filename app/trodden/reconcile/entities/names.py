@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 
 _WORD = re.compile(r"[\w+#]+(?:['-]\w+)*")
@@ -22,7 +22,6 @@ class PersonName:
         return bool(self.given and self.family)
 
 
-@lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """The name without case, accents, punctuation, a leading "the" or a company's legal form."""
     letters = unicodedata.normalize("NFKD", name.casefold().replace("’", "'").replace(".", " "))

@@ -1,0 +1,1 @@
+"""What consolidation makes of the store: duplicates, summaries, patterns and routines."""
