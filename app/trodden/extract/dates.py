@@ -99,6 +99,12 @@ def find_periods(text: str, said_at: datetime, zone: ZoneInfo, *, future: bool) 
     return [period for match in _PHRASE.finditer(text) if (period := _period(match, today, future))]
 
 
+def without_dates(text: str) -> str:
+    # Whether a phrase is a date does not depend on the day it is read.
+    any_day = date(2000, 1, 1)
+    return " ".join(_PHRASE.sub(lambda match: "" if _period(match, any_day, True) else match[0], text).split())
+
+
 def timing(text: str, said_at: datetime, zone: ZoneInfo, *, kind: Kind, changed: bool, future: bool) -> Timing:
     """A claim's times. `changed` says that it tells of a start or an end, which a date in it then dates."""
     periods = find_periods(text, said_at, zone, future=future or kind == "commitment")
