@@ -58,11 +58,11 @@ class Assertion:
     """A predicate in its base form, when the state is implied and needs a sentence of its own."""
 
 
-def read(subject: Subject, text: str, *, names_value: bool = False) -> list[Assertion]:
+def read(subject: Subject, text: str, *, names_value: bool = False) -> Assertion | None:
     """`names_value` is a parser's word that what follows "is" is a name or a noun, not a description."""
     predicate = read_verbs(text)
     if not predicate.words:
-        return []
+        return None
     base = Assertion(
         subject=subject.name,
         attribute="does",
@@ -73,12 +73,12 @@ def read(subject: Subject, text: str, *, names_value: bool = False) -> list[Asse
     )
     if not predicate.negated and (rather := _RATHER.match(predicate.text)):
         kept = _read(subject, replace(predicate, text=rather["new"]), base, names_value)
-        if not kept[0].is_event and kept[0].attribute not in ("likes", "prefers"):
-            return [replace(kept[0], change="replaced", value=f"{kept[0].value} instead of {rather['old']}")]
+        if not kept.is_event and kept.attribute not in ("likes", "prefers"):
+            return replace(kept, change="replaced", value=f"{kept.value} instead of {rather['old']}")
     return _read(subject, predicate, base, names_value)
 
 
-def _read(subject: Subject, predicate: Predicate, base: Assertion, names_value: bool) -> list[Assertion]:
+def _read(subject: Subject, predicate: Predicate, base: Assertion, names_value: bool) -> Assertion:
     base = replace(base, value=predicate.text)
     happened = predicate.tense == "past" and predicate.change not in ("past", "ended")
     return (
@@ -86,7 +86,7 @@ def _read(subject: Subject, predicate: Predicate, base: Assertion, names_value: 
         or _shift(subject, predicate, base)
         or _by_phrase(subject, predicate, base)
         or _copula(subject, predicate, base, names_value)
-        or [replace(base, is_event=happened)]
+        or replace(base, is_event=happened)
     )
 
 
@@ -127,40 +127,40 @@ def _active(predicate: Predicate) -> Predicate:
     return replace(predicate, text=predicate.after(1)) if passive else predicate
 
 
-def _demise(subject: Subject, predicate: Predicate, base: Assertion) -> list[Assertion]:
+def _demise(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion | None:
     active = _active(predicate)
     length = active.opening(stemmed("demises"))
     if not length or not subject.noun or base.negated or not is_past(active.words[0]):
-        return []
+        return None
     if without_dates(active.after(length)) or (subject.is_person and stem(active.words[0]) in stems("sell cancel")):
-        return []
-    return [replace(_ended(base, "does", subject.noun), subject=subject.owner or USER)]
+        return None
+    return replace(_ended(base, "does", subject.noun), subject=subject.owner or USER)
 
 
-def _shift(subject: Subject, predicate: Predicate, base: Assertion) -> list[Assertion]:
+def _shift(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion | None:
     active = _active(predicate)
     verb, rest = stem(active.words[0]), active.after(1)
     told = is_past(active.words[0]) or is_gerund(active.words[0]) or predicate.tense == "future"
     if base.negated or not told or base.change == "past":
-        return []
+        return None
     if verb in _EXCHANGES and subject.is_person and (swap := _EXCHANGE.match(without_dates(rest))):
-        return _switch(base, verb, swap["old"], swap["new"]) if _could_swap(verb, swap["old"], swap["new"]) else []
+        return _switch(base, verb, swap["old"], swap["new"]) if _could_swap(verb, swap["old"], swap["new"]) else None
     shift = _SHIFT.match(rest) if verb in stemmed("shifts") else None
     if not shift:
-        return []
+        return None
     thing, old, new = _LEADING.sub("", shift["thing"].strip()), shift["old"] or shift["was"], shift["new"]
     if not subject.is_person:
-        return [replace(base, attribute="is", value=new, change="replaced")]
+        return replace(base, attribute="is", value=new, change="replaced")
     if thing and without_dates(thing):
         if verb in stems("go bring") or thing.lower() in FUNCTION_WORDS:
-            return []
+            return None
         owner = "" if subject.name == USER or not shift["thing"].startswith(("their", "his", "her")) else subject.name
         moved = replace(base, subject=f"{owner}'s {thing}" if owner else thing, attribute="is", value=new)
         if (attribute := canonical(thing)) in ATTRIBUTES and ATTRIBUTES[attribute].holds != "many":
             moved = replace(base, attribute="employer" if stem(thing) == "job" else attribute, value=without_dates(new))
-        return [replace(moved, change="replaced")]
+        return replace(moved, change="replaced")
     if verb == "go" and not ("back" in active.words[:2] and (kind := _kind(new)) and KINDS[kind].attribute == "uses"):
-        return []
+        return None
     return _switch(base, verb, old, new)
 
 
@@ -169,7 +169,7 @@ def _could_swap(verb: str, old: str, new: str) -> bool:
     return verb in stems("replace swap trade ditch") or (is_name(old) and is_name(new))
 
 
-def _switch(base: Assertion, verb: str, old: str | None, new: str) -> list[Assertion]:
+def _switch(base: Assertion, verb: str, old: str | None, new: str) -> Assertion:
     new = without_dates(new)
     kind = _kind(new) or _kind(old or "")
     attribute = KINDS[kind].attribute if kind else None
@@ -182,16 +182,16 @@ def _switch(base: Assertion, verb: str, old: str | None, new: str) -> list[Asser
     elif kind is None and verb in stems("switch migrate upgrade") and is_name(new):
         attribute = "uses"
     begun = _begun(base, attribute or "does", new, "replaced")
-    return [replace(begun, value=f"{begun.value} instead of {without_dates(old)}") if old else begun]
+    return replace(begun, value=f"{begun.value} instead of {without_dates(old)}") if old else begun
 
 
-def _by_phrase(subject: Subject, predicate: Predicate, base: Assertion) -> list[Assertion]:
+def _by_phrase(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion | None:
     for phrase, rest in find_phrases(predicate):
         value = without_dates(rest)
         fits = subject.is_person or phrase.attribute in ("uses", "has")
         if fits and _takes(phrase, predicate, value):
-            return [_of_phrase(phrase, predicate, base, rest if phrase.attribute in ("has", "birthday") else value)]
-    return []
+            return _of_phrase(phrase, predicate, base, rest if phrase.attribute in ("has", "birthday") else value)
+    return None
 
 
 def _takes(phrase: Phrase, predicate: Predicate, value: str) -> bool:
@@ -232,26 +232,26 @@ def _of_phrase(phrase: Phrase, predicate: Predicate, base: Assertion, value: str
     return replace(base, attribute=phrase.attribute, value=value, negated=negated, is_event=happened and not always)
 
 
-def _copula(subject: Subject, predicate: Predicate, base: Assertion, names_value: bool) -> list[Assertion]:
+def _copula(subject: Subject, predicate: Predicate, base: Assertion, names_value: bool) -> Assertion | None:
     verb, value = stem(predicate.words[0]), predicate.after(1)
     turned = (verb == "turn" and _AGE.match(without_dates(value))) or (verb == "go" and _kind(value) in _BECOMINGS)
     if not value or not (verb == "be" or (turned and subject.is_person)):
-        return []
+        return None
     if turned and base.change == "none":
         base = replace(base, change="became")
     base = replace(base, value=value, is_event=base.tense == "past" and base.change in ("none", "added"))
     owned = _OWNED.match(value)
     if owned and not subject.owner and subject.noun and (subject.is_person or stems(value)[-1] in RELATIONS):
-        return [replace(base, subject=owned["owner"], attribute=_noun_attribute(owned["noun"]), value=subject.name)]
+        return replace(base, subject=owned["owner"], attribute=_noun_attribute(owned["noun"]), value=subject.name)
     if subject.is_person and (personal := _personal(base, without_dates(value))):
-        return [personal]
+        return personal
     indefinite = value.lower().startswith(("a ", "an "))
     if subject.owner and (names_value or _is_setting(subject.noun)) and not (subject.is_person and indefinite):
         attribute = _noun_attribute(subject.noun)
         if not indefinite or attribute in ATTRIBUTES or _is_setting(subject.noun):
-            return [replace(base, subject=subject.owner, attribute=attribute)]
+            return replace(base, subject=subject.owner, attribute=attribute)
     settled = not subject.is_person and ((names_value and not indefinite) or _is_setting(subject.noun))
-    return [replace(base, attribute="is" if settled else "description")]
+    return replace(base, attribute="is" if settled else "description")
 
 
 _BECOMINGS = ("diet", "work_mode", "work_hours")

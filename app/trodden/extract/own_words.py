@@ -61,13 +61,13 @@ def own_words(text: str) -> OwnWords:
     finders: tuple[Callable[[str], Iterator[Dropped]], ...] = (_fenced, _tagged, _handed_over, _pasted, _quoted)
     for finder in finders:
         found = list(finder(text))
-        text = _blank(text, [part.span for part in found])
+        text = blank(text, [part.span for part in found])
         dropped += found
     text = _TAG.sub(lambda tag: " " * len(tag[0]) if tag[2].lower() in _WRAPPERS | _STYLES else tag[0], text)
     return OwnWords(text, tuple(sorted(dropped, key=lambda part: part.span)))
 
 
-def _blank(text: str, spans: list[Span]) -> str:
+def blank(text: str, spans: list[Span]) -> str:
     pieces, done = [], 0
     for span in spans:
         pieces += [text[done : span.start], "\n" * (span.end - span.start)]

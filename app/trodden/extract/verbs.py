@@ -106,7 +106,9 @@ def read_verbs(text: str) -> Predicate:
         change = "became"
     for marker in _MARKERS.values():
         text = marker.sub("", text)
-    predicate = Predicate(" ".join(text.split()), negated=change == "ended", change=change)
+    predicate = Predicate(
+        " ".join(text.replace("cannot", "can not").split()).strip(", "), negated=change == "ended", change=change
+    )
     while shorter := _without_auxiliary(predicate):
         predicate = shorter
     words = predicate.words

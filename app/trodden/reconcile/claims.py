@@ -82,7 +82,7 @@ def reconcile(new: Known, known: Sequence[Known]) -> Outcome:
     weaker = [old for old, found in related if found == "same" and _improves(new, old)]
     retired = tuple(Retirement(old.id, _handover(new, old)) for old in judged("wins") + weaker)
     outcome = replace(outcome, supersedes=retired)
-    if twin and (outcome.status == twin.status or twin.status == "active" == new.status and not outcome.superseded_by):
+    if twin and (outcome.status == twin.status or (twin.status == "active" == new.status and not outcome.superseded_by)):
         return replace(outcome, why="said before", same_as=twin.id)
     wider = next((old.id for old, found in related if found == "narrows" and _repeats(new, old)), None)
     if outcome.why == "new":

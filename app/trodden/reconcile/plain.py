@@ -21,7 +21,7 @@ _NAMED = re.compile(r"[A-Z\d]|\S*[\d@]")
 
 def completed(claim: Known) -> Known:
     """The claim with what its writer left out filled in from its text, where that is safe."""
-    if claim.attribute and claim.value is not None:
+    if (claim.attribute and claim.value is not None) or claim.kind not in ("fact", "preference"):
         return claim
     text = _TITLE.sub(r"\1", expand(claim.text)).strip(" .!") if len(claim.text) <= _LONGEST else ""
     start = None if _COMPLEX.search(text) else _verb_start(text)
@@ -29,10 +29,9 @@ def completed(claim: Known) -> Known:
         return claim
     predicate = text[start:]
     after_verb = re.sub(r"^\w+ (?:(?:now|not|no longer) )?", "", predicate)
-    assertions = read(_subject(text[:start].strip()), predicate, names_value=bool(_NAMED.match(after_verb)))
-    if not assertions:
+    found = read(_subject(text[:start].strip()), predicate, names_value=bool(_NAMED.match(after_verb)))
+    if found is None or (found.tense == "future" and claim.valid_from is None):
         return claim
-    found = assertions[0]
     return replace(
         claim,
         kind="event" if found.is_event and not claim.attribute else claim.kind,

@@ -1,0 +1,121 @@
+"""Sentences, written out so that a parser trained on edited prose can read what people type."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+from trodden.domain.memory import Span
+from trodden.extract.attributes import KINDS
+from trodden.extract.contractions import written_out
+from trodden.extract.dates import MONTHS
+from trodden.extract.words import listed
+
+# The parser's cost and its errors both grow with length.
+_MOST_WORDS = 80
+_LONGEST_WORD = 200
+_BOUNDARY = re.compile(
+    r"""(?<![.!?])(?<!\b[Dd]r)(?<!\b[Mm]r)(?<!\b[Mm]rs)(?<!\b[Mm]s)(?<!\b[Ss]t)(?<!\bvs)(?<![Pp]rof)(?<!\.\w)(?<!\ [A-HJ-Z])
+      [.!?]++["”’')]?(?=\s|$|I\b|[A-Z][a-z]+\ ) | [?!](?=\s) | [。！？…;] | (?<=\s)[-–—]{1,2}(?=\s) | —
+    | (?<![^\n]{60}[a-z,])\n | \n(?![a-z]) | \ {4}""",
+    re.VERBOSE,
+)
+_CHUNK = re.compile(r"[^\s,]+(?:,\d+)*,?|,")
+_DECORATION = re.compile(r"[*_#•>-]+|\d\d?[.)]|[:;]-?[()DPp]|[^\w$€£&@+%/,.?!:\"'()“”]+")
+_EDGES = "\"'“”‘’()[],.!?:;*…。！？—"
+_EMOJI = re.compile("[\u2600-\u27bf\ufe0f\u200d\U0001f000-\U0001faff]")
+_PROPER = frozenset(
+    {member for kind in KINDS.values() if kind.proper for member in kind.members.split()} | set(MONTHS) | {"dr"}
+) - {"may", "march", "polish", "phoenix"}
+_AUXILIARY = "(?:am|is|are|was|were|do|does|did|have|has|can|could|would|will|should|shall|may)"
+_QUESTION = re.compile(
+    rf"""(?:^|(?<=,\ )|(?<=\bso\ )|(?<=\band\ )|(?<=\bbut\ ))
+        (?:(?:what|how|where|why|who|which|when)(?:'s|(?:\ (?!I\b|we\b|my\b)\w+){{0,3}}\ (?:{_AUXILIARY}|about))\b
+          |{_AUXILIARY}(?:\ not)?\ (?:I|you|we|he|she|they|there|your|anyone)\b|(?:is|does|was)\ (?:it|that|this|my|the)\b
+          |any\ (?:tips|ideas|advice|suggestions|recommendations|thoughts)\b)
+    | \b(?:(?:what|how|where|which)(?:\ (?!I\b)\w+){{0,3}}\ )?(?:do|are|did|can|could|would)\ you\b
+    | \b(?:what|how)(?:\ about|'s\ your|\ is\ your|\ are\ your)\b | (?:,|\band)\ (?:you|yourself|right)\?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    span: Span
+    """Where it stands in the turn. Empty for a word that was left unsaid."""
+
+    @property
+    def bare(self) -> str:
+        return self.text.strip(_EDGES).lower()
+
+
+@dataclass(frozen=True)
+class Sentence:
+    words: tuple[Word, ...]
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return [0, *accumulate(len(word.text) + 1 for word in self.words)]
+
+    @property
+    def span(self) -> Span:
+        return Span(self.words[0].span.start, self.words[-1].span.end)
+
+    def index(self, offset: int) -> int:
+        return min(bisect_right(self._offsets, offset), len(self.words)) - 1
+
+    def locate(self, start: int, end: int) -> Span:
+        """The turn's words behind these characters of `text`."""
+        return Span(self.words[self.index(start)].span.start, self.words[self.index(end - 1)].span.end)
+
+
+def split_sentences(text: str) -> Iterator[Sentence]:
+    start = 0
+    for end in (*(boundary.end() for boundary in _BOUNDARY.finditer(text)), len(text)):
+        words = [word for chunk in _CHUNK.finditer(text, start, end) for word in _words(chunk)]
+        yield from _short_runs(words)
+        start = end
+
+
+def _words(chunk: re.Match[str]) -> list[Word]:
+    typed = _EMOJI.sub(" ", chunk[0]).rstrip().replace("’", "'")
+    if not typed or _DECORATION.fullmatch(typed) or len(typed) > _LONGEST_WORD:
+        return []
+    core = typed.strip(_EDGES)
+    lead = typed.index(core)
+    spelled = core.title() if core in _PROPER else written_out(core)
+    span = Span(chunk.start() + lead, chunk.start() + lead + len(core))
+    whole = typed[:lead] + spelled + typed[lead + len(core) :]
+    return [Word(part, span) for part in whole.replace("**", "").split()]
+
+
+def _short_runs(words: Sequence[Word]) -> Iterator[Sentence]:
+    start = 0
+    while start < len(words):
+        end = min(start + _MOST_WORDS, len(words))
+        if end < len(words):
+            # Cut where a statement seems to begin, so that none is cut in two.
+            cuts = (at for at in range(end, start + _MOST_WORDS // 2, -1) if words[at].bare in ("i", "my", "we"))
+            end = next(cuts, end)
+        if any(word.bare for word in words[start:end]):
+            yield Sentence(tuple(words[start:end]))
+        start = end
+
+
+def without_question(sentence: Sentence) -> tuple[Sentence | None, Sentence | None]:
+    """What a sentence states, and the question that it ends with: "I have a cat, do you?"."""
+    lead = next((at for at, word in enumerate(sentence.words) if word.bare not in listed("openers")), 0)
+    rest = Sentence(sentence.words[lead:])
+    if question := _QUESTION.search(rest.text):
+        at = lead + rest.index(question.start()) + question[0].startswith(",")
+    else:
+        at = 0 if "?" in sentence.words[-1].text else len(sentence.words)
+    stated, asked = sentence.words[:at], sentence.words[at:]
+    return Sentence(stated) if at > lead else None, Sentence(asked) if asked else None

@@ -1,0 +1,196 @@
+"""A clause as a statement that stands alone: who it is about, and what it says of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from spacy.tokens import Token
+
+from trodden.domain.claim import Mention
+from trodden.extract.assertions import Subject
+from trodden.extract.attributes import ATTRIBUTES, KINDS, find_kinds
+from trodden.extract.local.clauses import Clause
+from trodden.extract.local.references import Antecedents, Found, find_mentions, noun_phrase
+from trodden.extract.local.wording import Voice, shown
+from trodden.extract.verbs import find_phrases, read_verbs
+from trodden.extract.words import RELATIONS, listed, stem, stemmed, stems
+
+_PERSONAL = ("he", "she", "him", "her", "his")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Statement:
+    subject: Subject
+    opening: str
+    """The subject as the sentence names it."""
+    predicate: str
+    plural: bool
+    mentions: tuple[Mention, ...]
+    names_value: bool
+
+
+def state(clause: Clause, speaker: str, antecedents: Antecedents) -> Statement | None:
+    """None when the subject is a pronoun that stands for nothing known."""
+    own = any(word.lower_ in ("i", "we") for word in clause.subject if word == clause.head or word.dep_ == "conj")
+    in_subject = find_mentions(clause.subject, speaker)
+    rest = find_mentions(sorted((*clause.lead, *clause.predicate), key=lambda word: word.i), speaker)
+    resolved, meant = _resolve(clause, antecedents, own, bool(in_subject or rest))
+    voice = Voice(speaker, own, resolved)
+    alone = own and len(clause.subject) == 1 and clause.head.lower_ == "i"
+    said = voice.say(clause.predicate, singular=alone)
+    predicate = f"{said} {_uncapitalised(voice.say(clause.lead), clause.lead)}".strip()
+    mentions = [found.mention for found in (*in_subject, *rest)] + meant
+    if own:
+        subject, opening = Subject(speaker, is_person=True), _with_speaker(clause, speaker)
+    elif clause.head.lower_ in ("he", "she"):
+        if not (person := antecedents.person(clause.head.lower_)):
+            return None
+        subject, opening = _person(person), shown(_person(person).name)
+        mentions.insert(0, replace(person, is_subject=True))
+    elif clause.head.pos_ == "PRON" and clause.head.i not in resolved:
+        return None
+    else:
+        opening = voice.say(clause.subject)
+        subject, mention = _third_party(clause, opening, in_subject, predicate)
+        if mention:
+            mentions = [
+                mention,
+                *(one for one in mentions if (one.name, one.relation) != (mention.name, mention.relation)),
+            ]
+    return Statement(
+        subject=subject,
+        opening=opening,
+        predicate=predicate,
+        plural=(own and not alone) or (not own and clause.head.tag_ in ("NNS", "NNPS")),
+        mentions=tuple(dict.fromkeys(mentions)),
+        names_value=_names_value(clause),
+    )
+
+
+def remember(clause: Clause, statement: Statement | None, speaker: str, antecedents: Antecedents) -> None:
+    """Note what the next clause's pronouns may stand for."""
+    if statement:
+        antecedents.note(statement.mentions)
+    if any(word.lower_ in ("it", "they", "them") for word in (*clause.subject, *clause.predicate)):
+        return
+    things = [word for word in clause.predicate if word.dep_ == "dobj" and word.head == clause.verb]
+    if statement and not statement.subject.is_person:
+        things = [clause.head] if not things else []
+    nouns = [
+        word
+        for word in clause.predicate
+        if word.pos_ in ("NOUN", "PROPN")
+        and word.dep_ in ("dobj", "pobj", "conj")
+        and word.ent_type_ not in ("DATE", "TIME")
+    ]
+    antecedents.thing = None
+    # With two candidates, a guess would put words in the speaker's mouth.
+    if len(things) == 1 and things[0].pos_ in ("NOUN", "PROPN") and (len(nouns) == 1 or things[0] == clause.head):
+        words = Voice(speaker, False, {}).say(noun_phrase(things[0]))
+        first, _, others = words.partition(" ")
+        antecedents.thing = f"the {others}" if first.lower() in ("a", "an", "the", "some") else words
+        antecedents.plural = things[0].tag_ in ("NNS", "NNPS")
+
+
+def _resolve(
+    clause: Clause, antecedents: Antecedents, own: bool, names_others: bool
+) -> tuple[dict[int, str], list[Mention]]:
+    resolved: dict[int, str] = {}
+    meant: list[Mention] = []
+    nouns = False
+    for word in (*clause.subject, *clause.predicate):
+        if word.lower_ in _PERSONAL and (own or word in clause.subject) and not names_others and not meant:
+            if word != clause.head and (person := antecedents.person(word.lower_)):
+                resolved[word.i] = shown(_person(person).name) + "'s" * (word.tag_ == "PRP$")
+                meant.append(replace(person, is_subject=False))
+        elif word.lower_ in ("it", "they", "them") and antecedents.thing and not nouns and not resolved:
+            dummy = word == clause.head and any(child.dep_ in ("xcomp", "ccomp") for child in clause.verb.rights)
+            if (
+                antecedents.plural == (word.lower_ != "it")
+                and not dummy
+                and (word == clause.head or word.head == clause.verb)
+            ):
+                resolved[word.i] = antecedents.thing
+        nouns = nouns or (word.pos_ == "NOUN" and word not in clause.subject)
+    return resolved, meant
+
+
+def _uncapitalised(text: str, tokens: Sequence[Token]) -> str:
+    return text[:1].lower() + text[1:] if tokens and tokens[0].pos_ != "PROPN" else text
+
+
+def _with_speaker(clause: Clause, speaker: str) -> str:
+    others = [word for word in clause.subject if word.lower_ not in ("i", "we", "and", "both", "all", "me", ",")]
+    if others:
+        return f"{shown(speaker)} and {Voice(speaker, True, {}).say(others)}"
+    return shown(speaker) if clause.head.lower_ == "i" else f"{shown(speaker)} and others"
+
+
+def _person(mention: Mention) -> Subject:
+    if mention.name:
+        return Subject(mention.name, is_person=True, noun=mention.name)
+    return Subject(f"{mention.owner}'s {mention.relation}", True, mention.owner, mention.relation or "")
+
+
+def _third_party(clause: Clause, opening: str, found: list[Found], predicate: str) -> tuple[Subject, Mention | None]:
+    whole = next((one.mention for one in found if one.first <= clause.head.i <= one.last), None)
+    whole = whole if len(found) == 1 or (whole and whole.relation) else None
+    name = opening.partition(" ")[2] if opening.lower().startswith("the ") else opening
+    owner, _, noun = name.rpartition("'s ")
+    if whole and whole.relation:
+        subject = _person(whole) if whole.name else Subject(name, True, owner or None, noun)
+        return subject, replace(whole, is_subject=True)
+    lone = len(clause.subject) == 1 and clause.head.tag_ != "NNS" and name == opening
+    if whole and whole.name and not owner and stems(whole.name) == stems(opening):
+        person = whole.kind == "person" or (
+            lone and (_acts_as_person(name, predicate) or _could_be_person(name, predicate))
+        )
+        if person or not opening.islower():
+            mention = replace(
+                whole,
+                name=whole.name.title() if opening.islower() else whole.name,
+                kind="person" if person else whole.kind,
+                is_subject=True,
+            )
+            return Subject(mention.name or name, person, noun=name), mention
+    if lone and stem(name) not in RELATIONS and _acts_as_person(name, predicate):
+        return Subject(name.title(), True, noun=name), Mention(name=name.title(), kind="person", is_subject=True)
+    if clause.subject[0].pos_ != "PROPN" and not owner and not name[:2].isupper():
+        name = noun = name[0].lower() + name[1:]
+    return Subject(name, stem(noun.split()[-1]) in RELATIONS, owner or None, noun), None
+
+
+def _could_be_person(name: str, predicate: str) -> bool:
+    """The parser knows few first names, so a lone name is a person's unless it is spoken of as a thing."""
+    technical = any(KINDS[kind].attribute == "uses" for kind, _, _ in find_kinds(stems(predicate)))
+    set_to = read_verbs(predicate).opening(stemmed("shifts", "demises")) or any(map(str.isdigit, predicate))
+    return name.istitle() and not (technical or set_to or any(find_kinds(stems(name))))
+
+
+def _acts_as_person(name: str, predicate: str) -> bool:
+    read = read_verbs(predicate)
+    if not read.words or any(find_kinds(stems(name))) or name.lower() in listed("pronouns", "unnamed"):
+        return False
+    if read.words[0] == "moved":
+        return any(kind in ("city", "region", "country") for kind, _, _ in find_kinds(stems(predicate)))
+    attributes = {phrase.attribute for phrase, _ in find_phrases(read)}
+    return (
+        bool(attributes & (set(ATTRIBUTES) - {"uses", "has", "does", "project", "hometown", "name"}))
+        and read.words[0] != "starts"
+    )
+
+
+def _names_value(clause: Clause) -> bool:
+    """Whether what follows "is" picks something out, as a name or a number does, and does not describe it."""
+    rest = [
+        word
+        for word in clause.predicate
+        if word.i > clause.verb.i and word.lower_ not in listed("adverbs") | {"not", "no", "longer"}
+    ]
+    if not rest or rest[0].pos_ in ("ADP", "SCONJ", "PART", "ADV") or rest[0].tag_ in ("VBG", "VBN"):
+        return False
+    head = next((word for word in rest if word.head == clause.verb), rest[0])
+    return (
+        head.pos_ in ("PROPN", "NUM", "X", "SYM")
+        or (head.pos_ == "NOUN" and len(rest) <= 3)
+        or rest[0].text[0].isupper()
+    )
