@@ -1,0 +1,1 @@
+"""Turns ranked memories into text for a prompt."""

@@ -1,0 +1,55 @@
+"""The worker's step that makes memories searchable."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from trodden.domain.entry import Analysis, Vector
+from trodden.domain.memory import Memory
+from trodden.providers.embedder import Embedder
+from trodden.retrieve.packing import pack
+from trodden.retrieve.sentences import Sentence, Trait, read_sentences
+
+# Embedding is nearly all the cost of ingest. An assistant's reply is long and names its topic at the start, so only
+# that is embedded. Every word of every text is still a term.
+_OPENING_TOKENS = {"assistant": 64, "system": 64, "tool": 128}
+_DEFAULT_OPENING_TOKENS = 192
+_MOST_OPENING_SENTENCES = 48
+_MOST_OPENING_VECTORS = 10
+_MOST_LATER_VECTORS = 24
+_SENTENCE_TOKENS = 64
+
+
+def analyse(memories: Sequence[Memory], embedder: Embedder) -> list[Analysis]:
+    """Each analysis depends only on that memory's own text and role."""
+    return [_analyse(memory, embedder) for memory in memories]
+
+
+def _analyse(memory: Memory, embedder: Embedder) -> Analysis:
+    sentences = read_sentences(memory.text)
+    budget = _OPENING_TOKENS.get(memory.role or "", _DEFAULT_OPENING_TOKENS)
+    parts = [memory.text[each.start : each.end] for each in sentences]
+    opening = embedder.embed_parts(parts[:_MOST_OPENING_SENTENCES], budget)
+    vectors: dict[int, Vector] = {}
+    if len(sentences) > 1:
+        fullest = sorted(range(len(opening.parts)), key=lambda place: -len(sentences[place].terms))
+        vectors = {place: opening.parts[place] for place in fullest[:_MOST_OPENING_VECTORS] if sentences[place].terms}
+        for place in _distinctive(sentences, len(opening.parts), terms_each=300 if budget < 128 else 40):
+            vectors[place] = embedder.embed_parts([parts[place]], _SENTENCE_TOKENS).whole
+    terms = tuple(dict.fromkeys(term for each in sentences for term in each.terms))
+    return Analysis(opening.whole, terms, pack(opening.whole, sentences, vectors))
+
+
+def _distinctive(sentences: list[Sentence], first: int, terms_each: int) -> list[int]:
+    """The sentences from `first` on that are least like the rest of the text: one for every `terms_each` terms."""
+    later = [place for place in range(first, len(sentences)) if sentences[place].terms]
+    wanted = min(_MOST_LATER_VECTORS, sum(len(sentences[place].terms) for place in later) // terms_each)
+    if not wanted:
+        return []
+    counts = Counter(term for each in sentences for term in each.terms)
+
+    def novelty(place: int) -> float:
+        sentence = sentences[place]
+        rarity = sum(1 / counts[term] for term in sentence.terms) / (len(sentence.terms) + 2)
+        return rarity * (1.5 if sentence.traits & Trait.FIRST_PERSON else 1)
+
+    return sorted(later, key=novelty, reverse=True)[:wanted]

@@ -1,0 +1,51 @@
+"""Which rows a question may use, and which it may be given."""
+
+from dataclasses import dataclass
+
+from trodden.domain.filters import OneOf
+from trodden.retrieve.arrays import Mask
+from trodden.retrieve.columns import Form
+from trodden.retrieve.index import Index
+from trodden.retrieve.query import Query
+
+
+@dataclass(frozen=True, slots=True)
+class Eligibility:
+    usable: Mask
+    """May lend its match to a neighbour, to its turn or to the claim that replaced it."""
+    eligible: Mask
+    """May be a result."""
+    ended: Mask
+
+
+def judge(index: Index, query: Query) -> Eligibility:
+    question, columns = query.question, index.columns
+    rows = slice(len(index.memories))
+    known_at = question.known_at.timestamp() if question.known_at else None
+    usable, begun, ended = columns.standing(rows, question.as_of.timestamp(), known_at)
+    timely = begun & ~ended
+    is_claim = columns.form[rows] == Form.CLAIM
+    if question.history:
+        timely |= ended | is_claim
+    elif query.cues & {"past", "former"}:
+        timely |= ended & is_claim
+    if "future" in query.cues:
+        timely |= ~begun & is_claim
+    for window in query.windows:
+        timely |= (
+            is_claim
+            & (columns.start[rows] < window.end)
+            & (columns.end[rows] > window.start)
+            & (begun | (window.end > question.now.timestamp()))
+        )
+    usable &= timely | (is_claim & ended)
+    if question.scope is not None:
+        usable &= index.facets.select(OneOf("scope", (question.scope, None)))
+    for id in question.without:
+        usable[index.rows.get(id, 0)] = False
+    eligible = usable & timely
+    if question.layers is not None:
+        eligible &= index.facets.select(OneOf("layer", question.layers))
+    if question.filter is not None:
+        eligible &= index.facets.select(question.filter)
+    return Eligibility(usable, eligible, ended)

@@ -1,0 +1,95 @@
+"""A question, read once: its terms, its vectors and the times that it names. Needs no index."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from trodden.domain.entry import Vector
+from trodden.domain.errors import Invalid
+from trodden.domain.question import Question
+from trodden.providers.embedder import QUERY_TOKENS, Embedder
+from trodden.retrieve.cues import Window, read_cues, read_windows
+from trodden.retrieve.words import content_words, hash_words, near_spellings, tokens
+
+_MOST_TERMS = 48
+_MOST_DOUBTFUL_WORDS = 3
+_ENDS = 300
+"""Characters read from each end of a long query, where the question in a pasted text nearly always is."""
+_PIECE = re.compile(r"\S+")
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    term: int
+    piece: int
+    """The row of `Query.pieces` that it came from, or -1 if the model did not read that far."""
+    is_name: bool
+    is_time: bool
+    doubtful: str | None
+    """Its letters, if it may be a typing slip."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Query:
+    question: Question
+    text: str
+    """The part of the question that was read."""
+    vector: Vector
+    pieces: Vector
+    """What each run of characters between spaces adds to the vector."""
+    floor: float
+    words: tuple[Word, ...]
+    cues: frozenset[str]
+    windows: tuple[Window, ...]
+
+    @property
+    def terms(self) -> tuple[int, ...]:
+        return tuple(word.term for word in self.words)
+
+    @property
+    def spellings(self) -> tuple[int, ...]:
+        """Terms to look for in place of those that no memory holds."""
+        return tuple(term for word in self.words if word.doubtful for term in near_spellings(word.doubtful))
+
+
+def read_query(question: Question, embedder: Embedder) -> Query:
+    text = question.text.strip()
+    if not text:
+        raise Invalid("query is blank. Send the question, or a few words to look for.")
+    if len(text) > 2 * _ENDS:
+        text = f"{text[-_ENDS:]} {text[:_ENDS]}"
+    cues = read_cues(text)
+    windows = read_windows(text, question.now, question.zone, future="future" in cues and "past" not in cues)
+    pieces = list(_PIECE.finditer(text))
+    embedding = embedder.embed_parts([piece[0] for piece in pieces], QUERY_TOKENS, query=True)
+    return Query(
+        question=question,
+        text=text,
+        vector=embedding.whole,
+        pieces=np.vstack((embedding.parts, np.zeros(embedder.dimension, np.float32))),
+        floor=embedder.floor,
+        words=_read_words(pieces, len(embedding.parts), windows, embedder),
+        cues=cues,
+        windows=windows,
+    )
+
+
+def _read_words(
+    pieces: list[re.Match[str]], embedded: int, windows: tuple[Window, ...], embedder: Embedder
+) -> tuple[Word, ...]:
+    words: dict[int, Word] = {}
+    doubts = 0
+    for place, piece in enumerate(pieces):
+        found = content_words(tokens(piece[0]))
+        if not found:
+            continue
+        is_time = any(window.span.start <= piece.start() < window.span.end for window in windows)
+        is_name = place > 0 and piece[0][0].isupper() and pieces[place - 1][0][-1] not in ".?!" and not is_time
+        for word, term in zip(found, hash_words(found), strict=True):
+            spelled = doubts < _MOST_DOUBTFUL_WORDS and 4 <= len(word) <= 20 and word.isascii() and word.isalpha()
+            doubtful = word if spelled and not embedder.knows(word) else None
+            doubts += doubtful is not None
+            words.setdefault(term, Word(term, place if place < embedded else -1, is_name, is_time, doubtful))
+    return tuple(islice(words.values(), _MOST_TERMS))

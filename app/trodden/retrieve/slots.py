@@ -1,0 +1,153 @@
+"""Decides which memory stands for each candidate, so that one thing never takes two slots."""
+
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from trodden.domain.memory import Memory
+from trodden.retrieve.arrays import Floats
+from trodden.retrieve.columns import Form
+from trodden.retrieve.index import Index, turns_of
+from trodden.retrieve.query import Query
+from trodden.retrieve.scoring import Scored
+from trodden.retrieve.sentences import Trait
+
+BELOW_RELEVANCE = "its relevance is under min_relevance"
+BELOW_LIMIT = "it ranked below the limit"
+COPY = "a copy of it is among the results"
+CLAIM_STANDS = "a claim from it is among the results"
+TURN_STANDS = "the turn that said it is among the results"
+
+_CLAIM_MARGIN = 0.1
+_SIBLING_MARGIN = 0.08
+_MOST_CLAIMS_A_TURN = 4
+_SHORT_TERMS = 8
+_SHORT_REPEATS = 3
+_LONGEST_CHAIN = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    row: int
+    place: int
+    """The candidate that earned it."""
+    outdated: bool = False
+    replaces: bool = False
+    """It is here because the claim that it replaced matched."""
+    replies_to: str | None = None
+
+
+class Slots:
+    """Filled once, best candidate first."""
+
+    def __init__(self, index: Index, query: Query, scored: Scored) -> None:
+        self.taken: list[Slot] = []
+        self.left_out: dict[str, str] = {}
+        self._index, self._query, self._rules, self._scored = index, query, scored.rules, scored
+        self._shown: set[str] = set()
+        self._spoken_for: set[str] = set()
+        self._copies: Counter[Hashable] = Counter()
+        candidates, evidence = scored.candidates, scored.evidence
+        self._claims: dict[int, list[tuple[float, int]]] = {}
+        fits = (evidence.claim_cosines + 0.5 * evidence.claim_coverage).tolist()
+        for owner, fit, claim in zip(candidates.owners.tolist(), fits, candidates.claims.tolist(), strict=True):
+            self._claims.setdefault(owner, []).append((fit, claim))
+        signals = evidence.signals
+        self._fits = (signals["meaning.with_names"] + 0.5 * signals["words.coverage"]).tolist()  # type: ignore[union-attr]
+
+    def fill(self, scores: Floats, least_relevance: float, limit: int) -> None:
+        rows, relevance = self._scored.candidates.rows.tolist(), self._scored.relevance.tolist()
+        for place in np.argsort(-scores, kind="stable").tolist():
+            if relevance[place] < least_relevance or len(self.taken) >= limit:
+                why = BELOW_RELEVANCE if relevance[place] < least_relevance else BELOW_LIMIT
+                self.left_out[self._index.at(rows[place]).id] = why
+            elif self._index.columns.form[rows[place]] <= Form.DOCUMENT:
+                self._seat_turn(rows[place], place)
+            else:
+                self._seat_claim(rows[place], place)
+        for slot in self.taken[limit:]:
+            self.left_out[self._index.at(slot.row).id] = BELOW_LIMIT
+        del self.taken[limit:]
+        for slot in self.taken:
+            self.left_out.pop(self._index.at(slot.row).id, None)
+
+    def _seat_turn(self, row: int, place: int) -> None:
+        index, turn = self._index, self._index.at(row)
+        claims = sorted(self._claims.get(place, ()), reverse=True)
+        seated = False
+        for fit, claim in claims[:_MOST_CLAIMS_A_TURN]:
+            if fit < claims[0][0] - _SIBLING_MARGIN:
+                break
+            # A turn cannot say that its claim is disputed or replaced, so such a claim gets more room.
+            marked = self._rules.ended[claim] or index.at(claim).conflicts_with
+            if fit >= self._fits[place] - _CLAIM_MARGIN * (2 if marked else 1):
+                seated |= self._seat_claim(claim, place)
+        if seated or turn.id in self._spoken_for:
+            self.left_out[turn.id] = CLAIM_STANDS
+        elif self._rules.eligible[row]:
+            ended = [claim for claim in index.claims.get(turn.id, ()) if self._rules.ended[claim]]
+            outdated = any(self._rules.usable[claim] for claim in ended) or bool(self._rules.ended[row])
+            self._take(turn, Slot(row, place, outdated=outdated, replies_to=self._asked_by(row, place)))
+
+    def _seat_claim(self, row: int, place: int) -> bool:
+        """Whether the claim itself is now among the results. The one that replaced it goes before it."""
+        wants_former = "former" in self._query.cues or bool(self._query.windows)
+        successor = self._successor(row)
+        if successor and not wants_former:
+            self._take_claim(Slot(successor, place, replaces=True))
+        seated = bool(self._rules.eligible[row]) and self._take_claim(Slot(row, place))
+        if successor and not seated:
+            self._take_claim(Slot(successor, place, replaces=True))
+        return seated
+
+    def _successor(self, row: int) -> int:
+        """The current claim at the end of the chain that replaced this one, or 0."""
+        for step in range(_LONGEST_CHAIN):
+            if not row or not self._rules.ended[row]:
+                return row if step and self._rules.eligible[row] else 0
+            row = self._index.rows.get(self._index.at(row).superseded_by or "", 0)
+        return 0
+
+    def _take_claim(self, slot: Slot) -> bool:
+        claim = self._index.at(slot.row)
+        turns = turns_of(claim)
+        if claim.id in self._shown:
+            return True
+        if not self._shown.isdisjoint(turns):
+            self.left_out[claim.id] = TURN_STANDS
+            return False
+        if self._rules.ended[slot.row]:
+            slot = Slot(slot.row, slot.place, outdated=True)
+        if taken := self._take(claim, slot):
+            self._spoken_for.update(turns)
+        return taken
+
+    def _take(self, memory: Memory, slot: Slot) -> bool:
+        words = " ".join(memory.text.casefold().split()).rstrip(".!") if len(memory.text) < 4000 else memory.text
+        copy = (words, memory.speaker, slot.replies_to, slot.outdated)
+        # "I took my pills" on two days is two things.
+        repeats = memory.kind in ("turn", "event") and self._index.columns.length[slot.row] <= _SHORT_TERMS
+        day = (copy, memory.occurred_at.astimezone(self._query.question.zone).date() if repeats else None)
+        if self._copies[day] or self._copies[copy] >= _SHORT_REPEATS:
+            self.left_out[memory.id] = COPY
+            return False
+        self._copies[copy] += 1
+        self._copies[day] += 1
+        self._shown.add(memory.id)
+        self.taken.append(slot)
+        return True
+
+    def _asked_by(self, row: int, place: int) -> str | None:
+        """The turn before, if it asked something and this one cannot be understood without it."""
+        columns = self._index.columns
+        before = columns.before[row]
+        if not self._rules.eligible[before] or not columns.traits[before] & Trait.ASKS.value:
+            return None
+        asker, answerer = self._index.at(before), self._index.at(row)
+        leans = np.asarray(self._scored.evidence.signals["reply.adds_words"])[place] > 0.25
+        short = columns.length[row] <= _SHORT_TERMS and columns.last_traits[before] & Trait.ASKS.value
+        return (
+            asker.id if (asker.role, asker.speaker) != (answerer.role, answerer.speaker) and (leans or short) else None
+        )
