@@ -1,5 +1,6 @@
 """The `trodden` command. A group of commands is a module of `commands/` that imports what is heavy only when run."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -34,6 +35,8 @@ def _options(
 
 
 def main() -> None:
+    # Read when NumPy is first imported. Our products are small, and idle BLAS threads spin on cores that requests need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(prog_name="trodden")
     except StartupError as error:
