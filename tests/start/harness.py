@@ -108,7 +108,7 @@ class Command:
     def post(self, verb, key, **body):
         url = self.line(r"ready at (\S+) ")
         reply = httpx.post(f"{url}/v1/{verb}", json=body, headers={"Authorization": f"Bearer {key}"}, timeout=60)
-        assert reply.status_code == 200, reply.text
+        assert reply.is_success, reply.text
         return reply.json()
 
     def family(self):
