@@ -78,3 +78,10 @@ class Memory:
     role: Role | None = None
     """Set on turns only."""
     speaker: str | None = None
+
+
+def status_at(memory: Memory, now: datetime) -> Status:
+    """Validity is judged when read, and does not wait for a job. `store.conditions.STATUS` is the twin in SQL."""
+    if memory.status == "active" and memory.valid_until is not None and memory.valid_until <= now:
+        return "superseded" if memory.superseded_by else "expired"
+    return memory.status

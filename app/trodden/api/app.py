@@ -1,0 +1,40 @@
+"""The FastAPI application."""
+
+from fastapi import FastAPI
+
+from trodden import __version__
+from trodden.api.docs import DESCRIPTION, add_docs
+from trodden.api.failures import CatchFailures
+from trodden.api.problems import handle_errors
+from trodden.api.routes import governance, memories, probes, recalls, remember, resolve, users
+from trodden.service.core import Service
+
+# In the order in which a newcomer would try them.
+_ROUTERS = (
+    remember.router,
+    resolve.router,
+    recalls.router,
+    memories.router,
+    governance.router,
+    users.router,
+    probes.router,
+)
+
+
+def create_app(service: Service | None) -> FastAPI:
+    """With no service, the app can only describe itself."""
+    app = FastAPI(
+        title="Trodden",
+        version=__version__,
+        description=DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.service = service
+    app.add_middleware(CatchFailures)
+    handle_errors(app)
+    for router in _ROUTERS:
+        app.include_router(router)
+    add_docs(app)
+    return app

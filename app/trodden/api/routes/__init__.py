@@ -1,0 +1,1 @@
+"""Routes, one module a subject. Each parses, calls a use case, and shapes the reply."""

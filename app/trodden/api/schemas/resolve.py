@@ -1,0 +1,115 @@
+from dataclasses import fields
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import Field
+
+from trodden.api.schemas.base import Body, Label, NotBlank, RawFilter, Reply, When, example, time_in
+from trodden.api.schemas.memory import Memory, consent_notice
+from trodden.domain import memory
+from trodden.domain.filters import parse_filter
+from trodden.domain.limits import MAX_IDS, MAX_QUERY, MAX_RESULTS
+from trodden.domain.memory import Category, Layer
+from trodden.domain.question import Question
+from trodden.service import resolve
+from trodden.service.search import Tier
+
+_MEMORY_FIELDS = [field.name for field in fields(memory.Memory) if field.name in Memory.model_fields]
+
+
+class ResolveRequest(Body):
+    model_config = example({"query": "When is a good time to call?"})
+
+    query: Annotated[str, Field(max_length=MAX_QUERY), NotBlank]
+    limit: int = Field(10, ge=1, le=MAX_RESULTS)
+    max_tokens: int = Field(2000, ge=0, le=1_000_000, description="The size of `context`. It never shortens `results`.")
+    min_relevance: float | None = Field(None, ge=0, le=1, description="Results under it are left out. Low by default.")
+    layers: list[Layer] | None = Field(None, min_length=1, max_length=16)
+    scope: Label | None = Field(None, description="Also admits memories with no scope.")
+    filter: RawFilter | None = None
+    now: When | None = Field(None, description='What "last week" in the query is relative to.')
+    as_of: When | None = Field(None, description="What was true then.")
+    known_at: When | None = Field(None, description="What Trodden believed then.")
+    history: bool = Field(False, description="Also superseded and expired claims.")
+    effort: Literal["fast", "deep"] = Field("fast", description="`deep` adds the cross-encoder.")
+    without: list[Label] = Field([], max_length=MAX_IDS, description="Memory ids to leave out.")
+    learn: bool = Field(True, description="False leaves no footprint.")
+    max_latency_ms: int | None = Field(None, ge=0, le=3_600_000, description="A deadline for the whole call.")
+    force: bool = Field(False, description="Bypass every cache.")
+    on_downgrade: Literal["error", "stale", "partial"] = "stale"
+
+    def question(self, zone: ZoneInfo, present: datetime) -> Question:
+        known_at = time_in(zone, self.known_at, "known_at")
+        return Question(
+            text=self.query,
+            zone=zone,
+            now=time_in(zone, self.now, "now") or present,
+            as_of=time_in(zone, self.as_of, "as_of") or known_at or present,
+            known_at=known_at,
+            limit=self.limit,
+            min_relevance=self.min_relevance,
+            layers=None if self.layers is None else tuple(self.layers),
+            scope=self.scope,
+            filter=parse_filter(self.filter, zone) if self.filter else None,
+            history=self.history,
+            without=tuple(self.without),
+        )
+
+    def options(self) -> resolve.Options:
+        return resolve.Options(
+            max_tokens=self.max_tokens,
+            deep=self.effort == "deep",
+            learn=self.learn,
+            force=self.force,
+            max_latency_ms=self.max_latency_ms,
+            on_downgrade=self.on_downgrade,
+            as_sent=self.model_dump(exclude={"query"}, exclude_defaults=True),
+        )
+
+
+class Result(Memory):
+    score: float
+    relevance: float = Field(description="From 0 to 1. It means the same in a store of any size.")
+    reason: str
+    signals: dict[str, float] = Field(description="The numbers behind the score.")
+    path: list[dict[str, str | float]] = Field(description="The links walked to reach it.")
+    in_context: bool
+    outdated: bool = Field(description="A turn whose claim is no longer current.")
+
+    @classmethod
+    def of(cls, result: resolve.Result) -> Self:
+        hit = result.hit
+        values: dict[str, Any] = {name: getattr(result.memory, name) for name in _MEMORY_FIELDS}
+        values.update(score=hit.score, relevance=hit.relevance, reason=hit.reason, signals=hit.signals, path=hit.path)
+        return cls(**values, in_context=result.in_context, outdated=hit.outdated)
+
+
+class Answer(Reply):
+    recall_id: str
+    results: list[Result]
+    context: str = Field(description="Text ready for a prompt.")
+    tokens: int
+    value: Any = Field(None, description="Null for a query.")
+    tier: Tier = Field(description="The deepest tier that supplied content.")
+    age_s: float = 0
+    cost_cents: float = 0
+    provenance: list[dict[str, Any]] = Field(default_factory=list)
+    degraded: list[str] = Field(description="What could not be met.")
+    pending: int = Field(description="Turns that are not searchable yet.")
+    withheld: dict[Category, int] = Field(description="Relevant memories that await consent, by category.")
+    notice: str | None = Field(description="How to allow what is withheld.")
+
+    @classmethod
+    def of(cls, answer: resolve.Answer) -> Self:
+        return cls(
+            recall_id=answer.recall_id,
+            results=[Result.of(result) for result in answer.results],
+            context=answer.context.text,
+            tokens=answer.context.tokens,
+            tier=answer.tier,
+            degraded=answer.degraded,
+            pending=answer.pending,
+            withheld=dict(answer.withheld),
+            notice=consent_notice(answer.withheld),
+        )

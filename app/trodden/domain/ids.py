@@ -1,0 +1,21 @@
+"""Opaque ids, and the internal id of a user."""
+
+import secrets
+import time
+from uuid import UUID, uuid5
+
+DEFAULT_USER = "default"
+LATEST = "latest"
+"""Stands for the newest thing of its kind, wherever a route takes an id."""
+
+_USERS = UUID("6c1f0a52-8a53-4a0e-9d5e-3f0b7e4d21c9")
+
+
+def new_id(prefix: str) -> str:
+    """Ids begin with the time, which keeps new rows together in an index."""
+    return f"{prefix}_{time.time_ns() // 1000:014x}{secrets.token_hex(6)}"
+
+
+def user_id_of(handle: str) -> UUID:
+    """Derived and not looked up, so that finding a user by name never searches across users."""
+    return uuid5(_USERS, handle)

@@ -1,0 +1,103 @@
+"""Users, their keys, and who is calling."""
+
+import hmac
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, get_args
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from trodden.domain.errors import Forbidden
+from trodden.domain.memory import Category
+
+Scope = Literal["read", "write", "govern"]
+Mode = Literal["allow", "ask", "deny"]
+SCOPES: tuple[Scope, ...] = get_args(Scope)
+CATEGORIES: tuple[Category, ...] = get_args(Category)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class User:
+    user_id: UUID
+    handle: str
+    """The id that callers use."""
+    name: str | None = None
+    timezone: str = "UTC"
+    secret: bytes = field(default=b"", repr=False)
+    """Keys this user's hashes. Deleting everything replaces it, which also retires every cached index."""
+    version: int = 0
+    erased_version: int = 0
+    """The version made by the last delete."""
+    last_seq: int = 0
+    consents: Mapping[str, Mode] = field(default_factory=dict)
+    created_at: datetime | None = None
+    """None for a user who has been named but has not written yet."""
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    def mode(self, category: Category) -> Mode:
+        return self.consents.get(category, "ask")
+
+    def categories(self, mode: Mode) -> frozenset[Category]:
+        return frozenset(category for category in CATEGORIES if self.mode(category) == mode)
+
+    def digest(self, *parts: object) -> bytes:
+        """A hash that recognises the same thing again, and says nothing of it to anyone without the secret."""
+        return hmac.digest(self.secret, json.dumps(parts, default=str, sort_keys=True).encode(), "sha256")[:16]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Key:
+    id: str
+    label: str
+    scopes: tuple[Scope, ...]
+    any_user: bool = False
+    admin: bool = False
+    expires_at: datetime | None = None
+    created_at: datetime | None = None
+    created_by: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """An `Idempotency-Key`, and a hash of the request that it came with."""
+
+    key: str
+    request: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    """Whose view of the store this is. Without `governs`, what is revoked or withheld does not exist."""
+
+    user: User
+    governs: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Caller:
+    user: User
+    """As it stood when the key was checked."""
+    key: Key
+    backlog: bool = False
+    """Whether some of the user's memories may not be searchable yet."""
+    attempt: Attempt | None = None
+
+    @property
+    def governs(self) -> bool:
+        return "govern" in self.key.scopes
+
+    @property
+    def reader(self) -> Reader:
+        return Reader(self.user, self.governs)
+
+    def require(self, scope: Scope | Literal["admin"]) -> None:
+        if scope == "admin":
+            if not self.key.admin:
+                raise Forbidden("Only the admin key may do this.")
+        elif scope not in self.key.scopes:
+            raise Forbidden(f"This key lacks the `{scope}` scope. Use a key that has it.")

@@ -1,0 +1,28 @@
+"""What every use case works with."""
+
+from dataclasses import dataclass, field
+
+from trodden.providers.embedder import Embedder
+from trodden.providers.reranker import Reranker
+from trodden.service.background import Background
+from trodden.service.footprints import Footprints
+from trodden.service.indexes import Indexes
+from trodden.service.rate_limit import RateLimit
+from trodden.settings import Settings
+from trodden.store.cache import Cache
+from trodden.store.database import Database
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Service:
+    settings: Settings
+    database: Database
+    cache: Cache
+    embedder: Embedder
+    reranker: Reranker
+    background: Background
+    indexes: Indexes
+    footprints: Footprints
+    rate_limit: RateLimit
+    local_key: str | None = field(default=None, repr=False)
+    """A second admin key, which `serve` leaves in the data folder for its owner's commands."""

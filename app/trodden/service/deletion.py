@@ -1,0 +1,77 @@
+"""Deleting: erasing from Postgres, then purging every cache, with a receipt."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from uuid import UUID
+
+from trodden.domain.ids import new_id
+from trodden.domain.user import Caller
+from trodden.service.core import Service
+from trodden.service.erasure import Erased, erase
+from trodden.service.lookup import Selection, selected
+from trodden.service.unit import Unit, once, reading, writing
+from trodden.store.records import Records
+from trodden.store.users import Users
+
+_ALWAYS_BEYOND_REACH = (
+    "Backups, exports, and the database's write-ahead log and free pages until they are overwritten.",
+    "Replies that agents have already received.",
+    "Other turns that mention the same thing in words from which no claim was made.",
+)
+_MODEL_PROVIDER = "Turns that were sent to the language model's provider."
+_REDIS_AWAY = "Rankings cached in Redis, which is unreachable. They are never served again, and a job will purge them."
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Receipt:
+    id: str
+    ids: list[str]
+    cut: list[str]
+    deleted: dict[str, int]
+    dry_run: bool
+    not_reached: list[str]
+
+
+class _Rehearsed(Exception):
+    """Rolls a dry run back. It did the real work, so its counts cannot differ from a real delete's."""
+
+
+async def delete(service: Service, caller: Caller, selection: Selection | None, *, dry_run: bool) -> Receipt:
+    """With no selection, everything."""
+    await service.footprints.flush()
+    beyond = [*_ALWAYS_BEYOND_REACH, *([_MODEL_PROVIDER] if service.settings.llm_provider != "none" else [])]
+
+    async def act(unit: Unit) -> Receipt:
+        erased = await _wipe(unit) if selection is None else await erase(unit, await selected(unit.views, selection))
+        return Receipt(
+            id=new_id("del"), ids=erased.ids, cut=erased.cut, deleted=erased.counts, dry_run=dry_run, not_reached=beyond
+        )
+
+    if dry_run:
+        with suppress(_Rehearsed):
+            async with writing(service.database, caller.user.user_id, caller) as unit:
+                receipt = await act(unit)
+                raise _Rehearsed
+        return receipt
+    receipt = await once(service.database, caller, Receipt, act)
+    if await purge(service, caller.user.user_id) is not None:
+        return replace(receipt, not_reached=[*receipt.not_reached, _REDIS_AWAY])
+    return receipt
+
+
+async def purge(service: Service, user_id: UUID) -> timedelta | None:
+    """Clear the user out of this process's index and Redis. It is also the job behind each delete."""
+    async with reading(service.database, user_id) as tenant:
+        user = await Users(tenant).get()
+    await service.indexes.scrub(user_id, user)
+    return None if await service.cache.purge(user_id, user.version if user else 0) else timedelta(seconds=5)
+
+
+async def _wipe(unit: Unit) -> Erased:
+    kinds = await Records(unit.tenant).kinds()
+    unit.user = replace(unit.user, secret=await Users(unit.tenant).wipe())
+    unit.erased = True
+    unit.wake.add("purge")
+    return Erased(list(kinds), [], dict(Counter(kinds.values())))

@@ -1,0 +1,54 @@
+"""Logs recalls off the hot path, a batch at a time. A footprint is not an acknowledged write: a crash may lose one."""
+
+import asyncio
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from uuid import UUID
+
+from trodden.domain.user import User
+from trodden.service.background import Background
+from trodden.service.unit import UserGone, writing
+from trodden.store.database import Database
+from trodden.store.recalls import Recall, Recalls
+
+DELAY_S = 0.1
+_MOST_WAITING = 10_000
+
+
+class Footprints:
+    def __init__(self, database: Database, background: Background) -> None:
+        self._database, self._background = database, background
+        self._waiting: list[tuple[User, Recall]] = []
+        self._flushing = asyncio.Lock()
+
+    def leave(self, user: User, recall: Recall) -> None:
+        if not self._waiting:
+            self._background.start(self._flush_soon())
+        if len(self._waiting) < _MOST_WAITING:
+            self._waiting.append((user, recall))
+
+    async def flush(self) -> None:
+        """Call it before reading the log."""
+        async with self._flushing:
+            by_user: dict[UUID, list[tuple[User, Recall]]] = defaultdict(list)
+            for user, recall in self._waiting:
+                by_user[user.user_id].append((user, recall))
+            self._waiting = []
+            for user_id, made in by_user.items():
+                with suppress(UserGone):
+                    await self._write(user_id, made)
+
+    async def _flush_soon(self) -> None:
+        await asyncio.sleep(DELAY_S)
+        await self.flush()
+
+    async def _write(self, user_id: UUID, made: list[tuple[User, Recall]]) -> None:
+        async with writing(self._database, user_id) as unit:
+            # A delete that came between the recall and now could not clear its words, so they are not written.
+            recalls = [
+                recall if then.version >= unit.user.erased_version else replace(recall, query=None, worded=None)
+                for then, recall in made
+                if then.secret == unit.user.secret
+            ]
+            await Recalls(unit.tenant).add(recalls)

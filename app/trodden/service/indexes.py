@@ -1,0 +1,152 @@
+"""This process's loaded indexes: bounded in bytes, least recently used out first, kept current from the change log."""
+
+import asyncio
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from trodden.domain.user import User
+from trodden.retrieve.index import Index
+from trodden.service.background import Background
+from trodden.service.unit import reading
+from trodden.store.database import Database
+from trodden.store.entries import Batch, Changes, Searchable
+from trodden.store.users import Users, users_among
+
+PAGE = 500
+"""Memories read at a time. A user with no more than this is loaded at once, which costs what a cold search would."""
+_LOADING_AT_ONCE = 2
+# Reading rows takes the event loop, so a load lets the request that set it off finish first.
+_HEAD_START_S = 0.05
+
+
+@dataclass(slots=True)
+class UserIndex:
+    secret: bytes
+    version: int
+    shown: Index
+    withheld: Index
+    nbytes: int = 0
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    """Held, off the event loop, by whoever reads or changes the two indexes."""
+    catching_up: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def apply(self, batch: Batch, removed: Iterable[str] = ()) -> None:
+        with self.lock:
+            self.shown.apply(batch.shown, removed)
+            self.withheld.apply(batch.withheld, removed)
+            self.nbytes = self.shown.nbytes + self.withheld.nbytes
+
+
+class Indexes:
+    def __init__(self, database: Database, background: Background, dimension: int, max_bytes: int) -> None:
+        self._database, self._background = database, background
+        self._dimension, self._max_bytes = dimension, max_bytes
+        self._loaded: OrderedDict[UUID, UserIndex] = OrderedDict()
+        self._loading: set[UUID] = set()
+        self._too_large: dict[UUID, int] = {}
+        """Users who do not fit, with their `erased_version` then: only a delete can make them fit."""
+        self._slots = asyncio.Semaphore(_LOADING_AT_ONCE)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(index.nbytes for index in self._loaded.values())
+
+    async def current(self, user: User) -> tuple[UserIndex | None, bool]:
+        """The user's index at their version or later, and whether it had to be read from Postgres just now.
+
+        None means that it is loading, or does not fit.
+        """
+        index = self._loaded.get(user.user_id)
+        if index is not None and index.secret != user.secret:
+            del self._loaded[user.user_id]
+            index = None
+        if index is not None:
+            self._loaded.move_to_end(user.user_id)
+            if index.version >= user.version or await self._catch_up(user.user_id, index, PAGE):
+                return index, False
+        if not self.will_load(user):
+            return None, False
+        if user.last_seq <= PAGE:
+            return await self._load(user), True
+        if user.user_id not in self._loading:
+            self._loading.add(user.user_id)
+            self._background.start(self._load_later(user, self._loaded.pop(user.user_id, None)))
+        return None, False
+
+    def will_load(self, user: User) -> bool:
+        return self._max_bytes > 0 and self._too_large.get(user.user_id) != user.erased_version
+
+    async def scrub(self, user_id: UUID, user: User | None) -> None:
+        """Rid the user's index of what has been deleted, without waiting for their next question."""
+        index = self._loaded.get(user_id)
+        if index is None or (user and user.secret == index.secret and user.erased_version <= index.version):
+            return
+        if user is None or not await self._catch_up(user_id, index, PAGE):
+            self._loaded.pop(user_id, None)
+
+    async def scrub_all(self) -> None:
+        """Deletes made on other replicas reach this one here."""
+        if loaded := list(self._loaded):
+            async with self._database.statements() as connection:
+                users = await users_among(connection, loaded)
+            for user_id in loaded:
+                await self.scrub(user_id, users.get(user_id))
+
+    async def _load_later(self, user: User, stale: UserIndex | None) -> None:
+        try:
+            await asyncio.sleep(_HEAD_START_S)
+            async with self._slots:
+                if stale is not None and await self._catch_up(user.user_id, stale, None):
+                    self._admit(user, stale)
+                else:
+                    await self._load(user)
+        finally:
+            self._loading.discard(user.user_id)
+
+    async def _load(self, user: User) -> UserIndex | None:
+        """Pages are read at different moments. That is safe: whatever changes meanwhile is logged after `version`."""
+        index = UserIndex(user.secret, user.version, Index(self._dimension), Index(self._dimension))
+        for after_seq in range(0, user.last_seq, PAGE):
+            async with reading(self._database, user.user_id) as tenant:
+                batch = await Searchable(tenant, user).between(after_seq, after_seq + PAGE)
+            await asyncio.to_thread(index.apply, batch)
+            if index.nbytes > self._max_bytes:
+                self._too_large[user.user_id] = user.erased_version
+                return None
+        if user.created_at is not None:
+            self._admit(user, index)
+        return index
+
+    async def _catch_up(self, user_id: UUID, index: UserIndex, most: int | None) -> bool:
+        """False when more than `most` memories have changed, or everything was deleted."""
+        async with index.catching_up:
+            async with reading(self._database, user_id) as tenant:
+                user = await Users(tenant).get()
+                if user is None or user.secret != index.secret:
+                    return False
+                changed = await Changes(tenant).since(index.version, most and most + 1)
+                if most and len(changed) > most:
+                    return False
+                batch = await Searchable(tenant, user).batch(changed[:PAGE]) if changed else Batch([], [])
+            await asyncio.to_thread(index.apply, batch, changed[:PAGE])
+            for start in range(PAGE, len(changed), PAGE):
+                async with reading(self._database, user_id) as tenant:
+                    batch = await Searchable(tenant, user).batch(changed[start : start + PAGE])
+                await asyncio.to_thread(index.apply, batch, changed[start : start + PAGE])
+            index.version = user.version
+        self._evict()
+        return True
+
+    def _admit(self, user: User, index: UserIndex) -> None:
+        self._too_large.pop(user.user_id, None)
+        self._loaded[user.user_id] = index
+        self._loaded.move_to_end(user.user_id)
+        self._evict()
+
+    def _evict(self) -> None:
+        excess = self.nbytes - self._max_bytes
+        while excess > 0:
+            excess -= self._loaded.popitem(last=False)[1].nbytes

@@ -1,0 +1,80 @@
+"""The index stage: embeds and analyses memories so that they can be found."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import timedelta
+from functools import partial
+from uuid import UUID
+
+from trodden.domain.entry import Analysis
+from trodden.domain.memory import Memory
+from trodden.domain.record import Record
+from trodden.domain.text import readable
+from trodden.domain.user import User
+from trodden.providers.embedder import Embedder
+from trodden.retrieve.analysis import analyse
+from trodden.service.core import Service
+from trodden.service.stages import run_stage
+from trodden.service.storing import SMALL_WRITE
+from trodden.service.unit import reading, writing
+from trodden.store.entries import Entries
+from trodden.store.records import Records
+from trodden.store.users import Users
+from trodden.store.work import Task, Work
+
+
+async def index_batch(service: Service, user_id: UUID) -> timedelta | None:
+    return await run_stage(service.database, user_id, "index", partial(_index, service, user_id))
+
+
+async def index_small_writes(service: Service, user: User) -> tuple[User, int]:
+    """Do now what the worker has not reached of the latest small writes, so that a resolve sees them.
+
+    Gives the user as they then stand, and how many memories are still not searchable.
+    """
+    async with reading(service.database, user.user_id) as tenant:
+        tasks = await Work(tenant).latest_small("index", 2 * SMALL_WRITE)
+    if tasks:
+        await _index(service, user.user_id, tasks)
+    async with reading(service.database, user.user_id) as tenant:
+        progress = await Work(tenant).progress(stage="index")
+        return await Users(tenant).get() or user, progress.pending + progress.failed
+
+
+async def _index(service: Service, user_id: UUID, tasks: Sequence[Task]) -> None:
+    async with reading(service.database, user_id) as tenant:
+        read = await Records(tenant).get(task.memory_id for task in tasks)
+    shown, withheld = await asyncio.to_thread(_analyse, list(read.values()), service.embedder)
+    async with writing(service.database, user_id) as unit:
+        # What was revoked, cut or deleted meanwhile stays on the list, or is gone, and this work on it is dropped.
+        current = await Records(unit.tenant).get(read)
+        same = [
+            record.id
+            for record in current.values()
+            if (record.shown, record.withheld_text) == (read[record.id].shown, read[record.id].withheld_text)
+        ]
+        done = await Work(unit.tenant).finish("index", same)
+        for analyses, is_withheld in ((shown, False), (withheld, True)):
+            await Entries(unit.tenant).add({key: analyses[key] for key in done & analyses.keys()}, withheld=is_withheld)
+        unit.changed |= done
+
+
+def _analyse(records: list[Record], embedder: Embedder) -> tuple[dict[str, Analysis], dict[str, Analysis]]:
+    shown = [_with_text(record, record.shown) for record in records if record.shown]
+    withheld = [_with_text(record, record.withheld_text) for record in records if record.withheld_text]
+    analyses = iter(analyse(shown + withheld, embedder) if shown or withheld else ())
+    return {memory.id: next(analyses) for memory in shown}, {memory.id: next(analyses) for memory in withheld}
+
+
+def _with_text(record: Record, text: str) -> Memory:
+    return Memory(
+        id=record.id,
+        seq=record.seq,
+        layer=record.layer,
+        kind=record.kind,
+        text=readable(text),
+        captured_at=record.captured_at,
+        occurred_at=record.occurred_at,
+        role=record.role,
+        speaker=record.speaker,
+    )

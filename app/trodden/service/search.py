@@ -1,0 +1,144 @@
+"""Finds a question's ranking in the nearest tier that has it: Redis, the loaded index, or Postgres."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+
+from trodden.domain.memory import Category, Memory
+from trodden.domain.question import Question, Ranking
+from trodden.domain.times import utcnow
+from trodden.domain.user import User
+from trodden.retrieve.deep import rerank, shortlist
+from trodden.retrieve.index import Corpus, Index
+from trodden.retrieve.query import Query, read_query
+from trodden.retrieve.ranker import rank
+from trodden.retrieve.withheld import count_withheld
+from trodden.service.core import Service
+from trodden.service.indexes import UserIndex
+from trodden.service.unit import reading
+from trodden.store.candidates import Candidates
+from trodden.store.entries import Batch, Searchable
+from trodden.store.tenant import Tenant
+
+Tier = Literal["L1", "L2", "L3", "L4"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Search:
+    user: User
+    question: Question
+    deep: bool = False
+    deadline: float | None = None
+    """On the clock of `time.monotonic`."""
+    cache_key: bytes | None = None
+    """None bypasses every cache."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Ranked:
+    """What Redis keeps: ids and numbers."""
+
+    ranking: Ranking
+    identity: tuple[str, ...]
+    withheld: dict[Category, int]
+    good_until: datetime | None
+    """When some memory next starts or stops being true."""
+
+    @property
+    def ids(self) -> list[str]:
+        hits = self.ranking.hits
+        return [*self.identity, *(hit.id for hit in hits), *(hit.replies_to for hit in hits if hit.replies_to)]
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    ranked: Ranked
+    memories: Mapping[str, Memory]
+    tier: Tier
+
+
+_RANKED = msgspec.msgpack.Decoder(Ranked)
+
+
+async def search(service: Service, asked: Search) -> Found:
+    user = asked.user
+    if asked.cache_key is None:
+        return await _search_postgres(service, asked)
+    index, just_read = await service.indexes.current(user)
+    tier: Tier = "L2" if just_read else "L1"
+    if (ranked := await _cached(service, user, asked.cache_key)) is not None:
+        memories = await _fetch(service, user, index, ranked.ids)
+        if len(memories) == len(set(ranked.ids)):
+            return Found(ranked, memories, tier if index else "L2")
+    if index is None:
+        found = await _search_postgres(service, asked)
+    else:
+        found = await asyncio.to_thread(_search_index, service, asked, index, None, tier)
+    # A cold ranking is close to the loaded index's, but it must not stand in for it once that is there.
+    if not found.ranked.ranking.degraded and (index is not None or not service.indexes.will_load(user)):
+        encoded = msgspec.msgpack.encode(found.ranked)
+        service.background.start(service.cache.keep_ranking(user.user_id, user.version, asked.cache_key, encoded))
+    return found
+
+
+async def _cached(service: Service, user: User, key: bytes) -> Ranked | None:
+    if (encoded := await service.cache.ranking(user.user_id, key)) is None:
+        return None
+    try:
+        ranked = _RANKED.decode(encoded)
+    except msgspec.DecodeError:
+        return None  # written by another version of Trodden, during an upgrade
+    return ranked if ranked.good_until is None or ranked.good_until > utcnow() else None
+
+
+async def _fetch(service: Service, user: User, index: UserIndex | None, ids: list[str]) -> dict[str, Memory]:
+    if index is not None:
+        return await asyncio.to_thread(_look_up, index, ids)
+    async with reading(service.database, user.user_id) as tenant:
+        return {entry.memory.id: entry.memory for entry in (await Searchable(tenant, user).batch(ids)).shown}
+
+
+def _look_up(index: UserIndex, ids: list[str]) -> dict[str, Memory]:
+    with index.lock:
+        return {memory_id: memory for memory_id in ids if (memory := index.shown.get(memory_id))}
+
+
+async def _search_postgres(service: Service, asked: Search) -> Found:
+    query = await asyncio.to_thread(read_query, asked.question, service.embedder)
+    async with reading(service.database, asked.user.user_id) as tenant:
+        batch, corpus = await _candidates(tenant, asked.user, query)
+    dimension = service.embedder.dimension
+    part = UserIndex(asked.user.secret, asked.user.version, Index(dimension, corpus), Index(dimension))
+
+    def rank_part() -> Found:
+        part.apply(batch)
+        return _search_index(service, asked, part, query, "L2")
+
+    return await asyncio.to_thread(rank_part)
+
+
+async def _candidates(tenant: Tenant, user: User, query: Query) -> tuple[Batch, Corpus]:
+    found = await Candidates(tenant, user, query.question).find(query.vector, [*query.terms, *query.spellings])
+    return Batch(found.entries, await Searchable(tenant, user).withheld()), Corpus(found.size, found.frequencies)
+
+
+def _search_index(service: Service, asked: Search, index: UserIndex, query: Query | None, tier: Tier) -> Found:
+    """Models run outside the index's lock, so that one slow question does not hold up the user's others."""
+    query = query or read_query(asked.question, service.embedder)
+    with index.lock:
+        ranked = Ranked(
+            ranking=Ranking(hits=()),
+            identity=tuple(memory.id for memory in index.shown.identity(asked.question)),
+            withheld=count_withheld(index.withheld, query) if len(index.withheld) else {},
+            good_until=index.shown.next_change(utcnow()),
+        )
+        if not asked.deep:
+            ranked = replace(ranked, ranking=rank(index.shown, query))
+            return Found(ranked, {key: memory for key in ranked.ids if (memory := index.shown.get(key))}, tier)
+        short = shortlist(index.shown, query)
+    ranked = replace(ranked, ranking=rerank(short, service.reranker, asked.deadline))
+    return Found(ranked, _look_up(index, ranked.ids), tier)

@@ -1,0 +1,127 @@
+"""Finds the few hundred memories worth ranking, for a user whose index is not loaded."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+from sqlalchemy import BigInteger, ColumnElement, and_, func, literal, literal_column, or_, select, true, union_all
+from sqlalchemy.dialects.postgresql import ARRAY, array
+
+from trodden.domain.entry import Entry, Vector
+from trodden.domain.question import Question
+from trodden.domain.user import Reader, User
+from trodden.store.conditions import condition
+from trodden.store.entries import Searchable, salted
+from trodden.store.tables.entries import entries, vectors
+from trodden.store.tables.memories import memories, sources
+from trodden.store.tenant import Repository, Tenant, among
+
+_NEAREST = 40
+_BEST_WORDED = 60
+_NEIGHBOURS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    entries: list[Entry]
+    size: int
+    frequencies: dict[int, int]
+
+
+class Candidates(Repository):
+    def __init__(self, tenant: Tenant, user: User, question: Question) -> None:
+        super().__init__(tenant)
+        self._user = user
+        self._limit = question.limit
+        self._narrowing: list[ColumnElement[bool]] = []
+        if question.layers is not None:
+            self._narrowing.append(among(memories.c.layer, question.layers))
+        if question.scope is not None:
+            self._narrowing.append(or_(memories.c.scope.is_(None), memories.c.scope == question.scope))
+        if question.filter is not None:
+            self._narrowing.append(condition(question.filter, Reader(user)))
+        if question.without:
+            self._narrowing.append(~among(memories.c.id, question.without))
+
+    async def find(self, vector: Vector, terms: Sequence[int]) -> Found:
+        size = (await self.run(self.select(vectors, func.count()))).scalar_one()
+        postings = await self._postings(terms)
+        seeds = await self._nearest(vector) + await self._best_worded(postings, size)
+        found = await Searchable(self.tenant, self._user).shown(among(memories.c.id, await self._around(seeds)))
+        return Found(found, size, {term: len(ids) for term, ids in postings.items()})
+
+    def _narrowed(self, memory_id: ColumnElement[str]) -> ColumnElement[bool]:
+        if not self._narrowing:
+            return true()
+        return memory_id.in_(self.select(memories, memories.c.id).where(*self._narrowing))
+
+    async def _nearest(self, vector: Vector) -> list[str]:
+        # An exact scan of one user's rows: an approximate index would return too few for a small user.
+        statement = self.select(vectors, vectors.c.memory_id).where(self._narrowed(vectors.c.memory_id))
+        ordered = statement.order_by(vectors.c.vector.max_inner_product(np.asarray(vector)))
+        return list((await self.run(ordered.limit(max(_NEAREST, self._limit)))).scalars())
+
+    async def _postings(self, terms: Sequence[int]) -> dict[int, list[str]]:
+        unsalted = dict(zip(salted(self.user_id, terms), terms, strict=True))
+        wanted = func.unnest(literal(list(unsalted), ARRAY(BigInteger))).column_valued("term")
+        holders = self.select(entries, func.array_agg(entries.c.memory_id)).where(
+            entries.c.terms.contains(array([wanted]))
+        )
+        rows = await self.run(select(wanted, holders.correlate_except(entries).scalar_subquery()))
+        return {unsalted[term]: ids or [] for term, ids in rows}
+
+    async def _best_worded(self, postings: dict[int, list[str]], size: int) -> list[str]:
+        scores: dict[str, float] = {}
+        for ids in postings.values():
+            rarity = log(1 + (size - len(ids) + 0.5) / (len(ids) + 0.5))
+            for memory_id in ids:
+                scores[memory_id] = scores.get(memory_id, 0.0) + rarity
+        ids = list(scores)
+        if self._narrowing:
+            statement = self.select(memories, memories.c.id).where(among(memories.c.id, ids), *self._narrowing)
+            ids = list((await self.run(statement)).scalars())
+        return sorted(ids, key=lambda memory_id: (scores[memory_id], memory_id), reverse=True)[
+            : max(_BEST_WORDED, self._limit)
+        ]
+
+    async def _around(self, seeds: list[str]) -> set[str]:
+        """The seeds, their turns, the turns either side, the claims of all those, what replaced them, and identity."""
+        quoted = self.select(sources, sources.c.episode_id).where(among(sources.c.memory_id, seeds), ~sources.c.cited)
+        ids = {*seeds, *(await self.run(quoted)).scalars()}
+        other = memories.alias("other")
+        near = (
+            select(other.c.id)
+            .where(
+                other.c.user_id == memories.c.user_id,
+                other.c.conversation == memories.c.conversation,
+                other.c.layer == "episodic",
+            )
+            .correlate(memories)
+            .limit(_NEIGHBOURS)
+        )
+        sides = union_all(
+            near.where(other.c.seq < memories.c.seq).order_by(other.c.seq.desc()),
+            near.where(other.c.seq > memories.c.seq).order_by(other.c.seq),
+            select(other.c.id)
+            .correlate(memories)
+            .where(
+                other.c.user_id == memories.c.user_id,
+                and_(memories.c.conversation.is_(None), other.c.captured_at == memories.c.captured_at),
+                other.c.seq.between(memories.c.seq - _NEIGHBOURS, memories.c.seq + _NEIGHBOURS),
+            ),
+        ).lateral()
+        turns = self.select(memories, sides.c.id).join(sides, true())
+        ids.update((await self.run(turns.where(among(memories.c.id, ids), memories.c.layer == "episodic"))).scalars())
+        ids.update(
+            (
+                await self.run(self.select(sources, sources.c.memory_id).where(among(sources.c.episode_id, ids)))
+            ).scalars()
+        )
+        more = union_all(
+            self.select(memories, memories.c.superseded_by).where(
+                among(memories.c.id, ids), memories.c.superseded_by.is_not(None)
+            ),
+            self.select(memories, memories.c.id).where(memories.c.layer == literal_column("'identity'")),
+        )
+        return ids | set((await self.run(more)).scalars())

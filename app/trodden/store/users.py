@@ -1,0 +1,98 @@
+"""A user's own row, and their keys."""
+
+import secrets
+from dataclasses import fields, replace
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import RowMapping, bindparam, exists, literal, select
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from trodden.domain.page import Page, Paging
+from trodden.domain.times import utcnow
+from trodden.domain.user import Key, User
+from trodden.store.tables import metadata
+from trodden.store.tables.jobs import jobs
+from trodden.store.tables.users import keys, users
+from trodden.store.tenant import Repository, among, row_of
+
+_KEY_FIELDS = [field.name for field in fields(Key)]
+_BACKLOG = exists().where(jobs.c.user_id == users.c.user_id, jobs.c.kind == "index").label("backlog")
+_STANDING = select(users, _BACKLOG).where(users.c.user_id == bindparam("user_id"))
+_KEY_AND_STANDING = (
+    select(*(keys.c[name].label(f"key_{name}") for name in _KEY_FIELDS), users, _BACKLOG)
+    .select_from(keys.outerjoin(users, users.c.user_id == bindparam("user_id")))
+    .where(keys.c.user_id == bindparam("owner_id"), keys.c.digest == bindparam("digest"))
+)
+
+
+def _user(row: RowMapping | None) -> User | None:
+    return User(**{column.name: row[column.name] for column in users.c}) if row and row["user_id"] else None
+
+
+class Users(Repository):
+    async def get(self) -> User | None:
+        return (await self.standing())[0]
+
+    async def standing(self) -> tuple[User | None, bool]:
+        """The user, and whether they have a backlog."""
+        row = (await self.tenant.connection.execute(_STANDING, {"user_id": self.user_id})).mappings().first()
+        return _user(row), bool(row and row["backlog"])
+
+    async def standing_for_key(self, owner_id: UUID, digest: bytes) -> tuple[Key | None, User | None, bool]:
+        """The key and `standing`, in one round trip."""
+        values = {"user_id": self.user_id, "owner_id": owner_id, "digest": digest}
+        row = (await self.tenant.connection.execute(_KEY_AND_STANDING, values)).mappings().first()
+        if row is None:
+            return None, None, False
+        return Key(**{name: row[f"key_{name}"] for name in _KEY_FIELDS}), _user(row), row["backlog"]
+
+    async def lock(self) -> User | None:
+        statement = select(users).where(self.mine(users)).with_for_update(key_share=True)
+        return _user((await self.run(statement)).mappings().first())
+
+    async def create(self, user: User) -> bool:
+        """False when the user is already there."""
+        row = row_of(replace(user, secret=secrets.token_bytes(32), created_at=utcnow()))
+        return bool((await self.run(insert(users).values(row).on_conflict_do_nothing().returning(literal(1)))).first())
+
+    async def set(self, **values: Any) -> None:
+        await self.run(self.update(users).values(values))
+
+    async def wipe(self) -> bytes:
+        """Empty every table of the user's but their keys, and give them a new secret."""
+        for table in reversed(metadata.sorted_tables):
+            if "user_id" in table.c and table not in (users, keys):
+                await self.run(self.delete(table))
+        secret = secrets.token_bytes(32)
+        await self.set(secret=secret)
+        return secret
+
+
+class Keys(Repository):
+    _COLUMNS = tuple(keys.c[name] for name in _KEY_FIELDS)
+
+    async def add(self, key: Key, digest: bytes) -> None:
+        await self.insert(keys, [{**row_of(key), "digest": digest}])
+
+    async def has_admin(self) -> bool:
+        return bool((await self.run(self.select(keys, keys.c.id).where(keys.c.admin))).first())
+
+    async def page(self, paging: Paging) -> Page[Key]:
+        statement = self.select(keys, *self._COLUMNS).where(~keys.c.admin, keys.c.id > (paging.cursor or ""))
+        rows = await self.run(statement.order_by(keys.c.id).limit(paging.limit + 1))
+        return paging.page([Key(**row) for row in rows.mappings()], lambda key: key.id)
+
+    async def latest_made_by(self, key_id: str) -> str | None:
+        statement = self.select(keys, keys.c.id).where(keys.c.created_by == key_id)
+        return (await self.run(statement.order_by(keys.c.id.desc()).limit(1))).scalar()
+
+    async def remove(self, key_id: str) -> bool:
+        return (await self.run(self.delete(keys).where(keys.c.id == key_id, ~keys.c.admin))).rowcount > 0
+
+
+async def users_among(connection: AsyncConnection, user_ids: list[UUID]) -> dict[UUID, User]:
+    """For upkeep only: this crosses users."""
+    rows = await connection.execute(select(users).where(among(users.c.user_id, user_ids)))
+    return {row["user_id"]: User(**row) for row in rows.mappings()}

@@ -1,0 +1,116 @@
+"""Memories as one reader may see them. Every reply, and every loaded index, is made here."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from functools import cache
+from typing import Any
+
+from sqlalchemy import ColumnElement, RowMapping, Select, and_, case, func, select
+from sqlalchemy.dialects.postgresql import JSONB, aggregate_order_by
+
+from trodden.domain.filters import Filter
+from trodden.domain.memory import Memory, Source
+from trodden.domain.page import Page, Paging
+from trodden.domain.text import readable
+from trodden.domain.user import Reader
+from trodden.store.conditions import STATUS, condition, text_for, visible
+from trodden.store.tables.base import Texts
+from trodden.store.tables.memories import memories, sources
+from trodden.store.tenant import Repository, Tenant, among
+
+_COMPUTED = ("text", "status", "sources", "superseded_by", "conflicts_with")
+_PLAIN = [field.name for field in fields(Memory) if field.name not in _COMPUTED]
+
+
+@cache
+def _columns(governs: bool) -> list[ColumnElement[Any]]:
+    turn, other = memories.alias("turn"), memories.alias("other")
+    turn_text = turn.c.text if governs else func.coalesce(turn.c.veiled, turn.c.text)
+    quote = func.substr(turn_text, sources.c.start + 1, sources.c.end - sources.c.start)
+    source = func.jsonb_build_array(turn.c.id, turn.c.ref, turn.c.conversation, quote)
+    quoted = (
+        select(func.jsonb_agg(aggregate_order_by(source, turn.c.seq, sources.c.start), type_=JSONB))
+        .select_from(sources.join(turn, and_(turn.c.user_id == sources.c.user_id, turn.c.id == sources.c.episode_id)))
+        .where(sources.c.user_id == memories.c.user_id, sources.c.memory_id == memories.c.id)
+    )
+    others = select(other.c.id).where(other.c.user_id == memories.c.user_id)
+    if not governs:
+        quoted = quoted.where(~sources.c.revoked, turn.c.hidden.is_(None), turn.c.status != "corrected")
+        others = others.where(other.c.hidden.is_(None))
+    successor = others.where(other.c.id == memories.c.superseded_by).scalar_subquery()
+    rivals = func.array(others.where(other.c.id == func.any(memories.c.conflicts_with)).scalar_subquery(), type_=Texts)
+    return [
+        *(memories.c[name] for name in _PLAIN),
+        memories.c.ref,
+        case((memories.c.layer != "episodic", quoted.scalar_subquery())).label("sources"),
+        case((memories.c.superseded_by.is_not(None), successor)).label("superseded_by"),
+        case((func.cardinality(memories.c.conflicts_with) > 0, rivals)).label("conflicts_with"),
+    ]
+
+
+class Views(Repository):
+    def __init__(self, tenant: Tenant, reader: Reader) -> None:
+        super().__init__(tenant)
+        self.reader = reader
+        self._allowed = reader.user.categories("allow")
+
+    def statement(self, status: ColumnElement[str] = STATUS) -> Select[*tuple[Any, ...]]:
+        """Rows for `memory`."""
+        columns = [*_columns(self.reader.governs), text_for(self.reader).label("text"), status.label("status")]
+        return self.select(memories, *columns).where(visible(self.reader))
+
+    def memory(self, row: RowMapping) -> Memory:
+        values = {name: row[name] for name in _PLAIN}
+        if not self.reader.governs:
+            values["sensitivity"] = tuple(category for category in row["sensitivity"] if category in self._allowed)
+        text = readable(row["text"])
+        itself = [(row["id"], row["ref"], row["conversation"], text)] if row["layer"] == "episodic" else []
+        return Memory(
+            **values,
+            text=text,
+            status=row["status"],
+            superseded_by=row["superseded_by"],
+            conflicts_with=tuple(row["conflicts_with"] or ()),
+            sources=tuple(
+                Source(episode_id, ref, conversation, readable(quote))
+                for episode_id, ref, conversation, quote in row["sources"] or itself
+            ),
+        )
+
+    async def get(self, ids: Iterable[str]) -> dict[str, Memory]:
+        """In order of arrival. What does not exist, or may not be seen, is absent."""
+        return {memory.id: memory for memory in await self._where(among(memories.c.id, ids))}
+
+    async def replaced_by(self, ids: Iterable[str]) -> list[Memory]:
+        return await self._where(among(memories.c.superseded_by, ids))
+
+    async def page(self, narrowed: Filter, words: Sequence[str], paging: Paging) -> Page[Memory]:
+        """Newest first."""
+        statement = self.statement().where(condition(narrowed, self.reader))
+        for word in words:
+            statement = statement.where(text_for(self.reader).icontains(word, autoescape=True))
+        if paging.number is not None:
+            statement = statement.where(memories.c.seq < paging.number)
+        rows = await self.run(statement.order_by(memories.c.seq.desc()).limit(paging.limit + 1))
+        return paging.page([self.memory(row) for row in rows.mappings()], lambda memory: memory.seq)
+
+    async def matching(self, narrowed: Filter, limit: int | None = None) -> list[str]:
+        """Newest first."""
+        statement = self._ids().where(condition(narrowed, self.reader))
+        return list((await self.run(statement.order_by(memories.c.seq.desc()).limit(limit))).scalars())
+
+    async def existing(self, ids: Iterable[str]) -> set[str]:
+        return set((await self.run(self._ids().where(among(memories.c.id, ids)))).scalars())
+
+    async def counts(self) -> list[tuple[str, str, int]]:
+        """How many there are of each layer and status."""
+        rows = self.select(memories, memories.c.layer, STATUS.label("status"))
+        seen = rows.where(visible(self.reader)).subquery()
+        return [tuple(row) for row in await self.run(select(*seen.c, func.count()).group_by(*seen.c))]
+
+    def _ids(self) -> Select[*tuple[Any, ...]]:
+        return self.select(memories, memories.c.id).where(visible(self.reader))
+
+    async def _where(self, narrowed: ColumnElement[bool]) -> list[Memory]:
+        rows = await self.run(self.statement().where(narrowed).order_by(memories.c.seq))
+        return [self.memory(row) for row in rows.mappings()]

@@ -1,0 +1,64 @@
+"""Builds the service from its parts, and closes them again."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Literal
+
+from trodden.domain.errors import Unavailable
+from trodden.embedded.folders import cache_dir
+from trodden.providers.embedder import load_embedder
+from trodden.providers.reranker import load_reranker
+from trodden.service.admin import check_embedding_model
+from trodden.service.background import Background
+from trodden.service.core import Service
+from trodden.service.footprints import Footprints
+from trodden.service.indexes import Indexes
+from trodden.service.rate_limit import RateLimit
+from trodden.settings import Settings
+from trodden.store.cache import Cache
+from trodden.store.database import Database
+
+_SCRUB_EVERY_S = 2
+
+
+@asynccontextmanager
+async def open_service(
+    settings: Settings,
+    database_url: str,
+    redis_url: str,
+    *,
+    role: Literal["api", "worker"],
+    progress: Callable[[str], None],
+    local_key: str | None = None,
+) -> AsyncIterator[Service]:
+    """The database must be migrated already."""
+    async with AsyncExitStack() as stack:
+        database, cache, background = Database(database_url), Cache(redis_url), Background()
+        stack.push_async_callback(database.close)
+        stack.push_async_callback(cache.close)
+        stack.push_async_callback(background.close)
+        await database.check()
+        if not await cache.ping():
+            progress("Redis does not answer. Trodden works without it, more slowly. Check TRODDEN_REDIS_URL.")
+
+        # The model loads first, so that a misspelt name is never recorded as the database's model.
+        embedder = await asyncio.to_thread(load_embedder, settings.embedding_model, cache_dir(), progress)
+        await check_embedding_model(database, settings.embedding_model)
+        service = Service(
+            settings=settings,
+            database=database,
+            cache=cache,
+            embedder=embedder,
+            reranker=await asyncio.to_thread(load_reranker, cache_dir(), progress),
+            background=background,
+            indexes=Indexes(database, background, embedder.dimension, settings.index_memory_mb * 2**20),
+            footprints=Footprints(database, background),
+            rate_limit=RateLimit(cache, settings.rate_limit),
+            local_key=local_key,
+        )
+        if role == "api":
+            background.every(_SCRUB_EVERY_S, service.indexes.scrub_all)
+        yield service
+        with suppress(Unavailable):
+            await service.footprints.flush()

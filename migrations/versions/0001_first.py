@@ -1,0 +1,301 @@
+"""The first schema."""
+
+import pgvector.sqlalchemy
+import sqlalchemy as sa
+from alembic import op
+from sqlalchemy.dialects import postgresql
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "installation",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("installation_pkey")),
+    )
+    op.create_table(
+        "users",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("handle", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("timezone", sa.Text(), nullable=False),
+        sa.Column("secret", sa.LargeBinary(), nullable=False),
+        sa.Column("version", sa.BigInteger(), nullable=False),
+        sa.Column("erased_version", sa.BigInteger(), nullable=False),
+        sa.Column("last_seq", sa.BigInteger(), nullable=False),
+        sa.Column("consents", postgresql.JSONB(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("user_id", name=op.f("users_pkey")),
+    )
+    op.create_table(
+        "arrivals",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("thread", sa.LargeBinary(), nullable=False),
+        sa.Column("position", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("previous", sa.BigInteger(), nullable=True),
+        sa.Column("ref_digest", sa.LargeBinary(), nullable=True),
+        sa.Column("time_digest", sa.LargeBinary(), nullable=True),
+        sa.Column("day_digest", sa.LargeBinary(), nullable=True),
+        sa.Column("memory_ids", postgresql.ARRAY(sa.Text(), as_tuple=True, dimensions=1), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("arrivals_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "thread", "position", name=op.f("arrivals_pkey")),
+    )
+    op.create_index(op.f("arrivals_user_id_digest_idx"), "arrivals", ["user_id", "digest"], unique=False)
+    op.create_index(
+        op.f("arrivals_user_id_ref_digest_idx"),
+        "arrivals",
+        ["user_id", "ref_digest"],
+        unique=False,
+        postgresql_where=sa.text("ref_digest IS NOT NULL"),
+    )
+    op.create_table(
+        "attempts",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("key_digest", sa.LargeBinary(), nullable=False),
+        sa.Column("request_digest", sa.LargeBinary(), nullable=False),
+        sa.Column("result", postgresql.JSONB(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("attempts_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "key_digest", name=op.f("attempts_pkey")),
+    )
+    op.create_index(op.f("attempts_user_id_created_at_idx"), "attempts", ["user_id", "created_at"], unique=False)
+    op.create_table(
+        "changes",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("version", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("changes_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "memory_id", name=op.f("changes_pkey")),
+    )
+    op.create_index(op.f("changes_user_id_version_idx"), "changes", ["user_id", "version"], unique=False)
+    op.create_table(
+        "events",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("id", sa.Text(collation="C"), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("key_id", sa.Text(collation="C"), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("related_id", sa.Text(collation="C"), nullable=True),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("events_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "memory_id", "id", name=op.f("events_pkey")),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("lease", sa.Text(collation="C"), nullable=True),
+        sa.Column("leased_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("failures", sa.Integer(), server_default=sa.text("0"), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("jobs_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "kind", name=op.f("jobs_pkey")),
+    )
+    op.create_index("jobs_ready_idx", "jobs", [sa.literal_column("COALESCE(leased_until, due_at)")], unique=False)
+    op.create_table(
+        "keys",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("id", sa.Text(collation="C"), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("scopes", postgresql.ARRAY(sa.Text(), as_tuple=True, dimensions=1), nullable=False),
+        sa.Column("any_user", sa.Boolean(), nullable=False),
+        sa.Column("admin", sa.Boolean(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("created_by", sa.Text(collation="C"), nullable=True),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("keys_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "id", name=op.f("keys_pkey")),
+        sa.UniqueConstraint("user_id", "digest", name=op.f("keys_user_id_digest_key")),
+    )
+    op.create_table(
+        "memories",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("id", sa.Text(collation="C"), nullable=False),
+        sa.Column("seq", sa.BigInteger(), nullable=False),
+        sa.Column("layer", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("captured_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("occurred_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=False),
+        sa.Column("authority", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=True),
+        sa.Column("attribute", sa.Text(), nullable=True),
+        sa.Column("value", sa.Text(), nullable=True),
+        sa.Column("scope", sa.Text(), nullable=True),
+        sa.Column("sensitivity", postgresql.ARRAY(sa.Text(), as_tuple=True, dimensions=1), nullable=False),
+        sa.Column("metadata", postgresql.JSONB(), nullable=False),
+        sa.Column("valid_from", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("valid_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("retired_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("superseded_by", sa.Text(collation="C"), nullable=True),
+        sa.Column("conflicts_with", postgresql.ARRAY(sa.Text(), as_tuple=True, dimensions=1), nullable=False),
+        sa.Column("derived_from", postgresql.ARRAY(sa.Text(), as_tuple=True, dimensions=1), nullable=False),
+        sa.Column("conversation", sa.Text(), nullable=True),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=True),
+        sa.Column("speaker", sa.Text(), nullable=True),
+        sa.Column("ref", sa.Text(), nullable=True),
+        sa.Column("sensitive_spans", postgresql.JSONB(), nullable=False),
+        sa.Column("key_id", sa.Text(collation="C"), nullable=True),
+        sa.Column("governed", sa.Boolean(), nullable=False),
+        sa.Column("direct", sa.Boolean(), nullable=False),
+        sa.Column("cut_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("revoked_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("hidden", sa.Text(), nullable=True),
+        sa.Column("veiled", sa.Text(), nullable=True),
+        sa.Column("withheld", postgresql.ARRAY(sa.Text(), as_tuple=True, dimensions=1), nullable=False),
+        sa.Column("withheld_text", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("memories_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "id", name=op.f("memories_pkey")),
+        sa.UniqueConstraint("user_id", "seq", name=op.f("memories_user_id_seq_key")),
+    )
+    op.create_index(
+        "memories_identity_idx", "memories", ["user_id"], unique=False, postgresql_where=sa.text("layer = 'identity'")
+    )
+    op.create_index(
+        "memories_sensitive_idx", "memories", ["user_id"], unique=False, postgresql_where=sa.text("sensitivity <> '{}'")
+    )
+    op.create_index(
+        op.f("memories_user_id_conversation_seq_idx"), "memories", ["user_id", "conversation", "seq"], unique=False
+    )
+    op.create_index(
+        op.f("memories_user_id_superseded_by_idx"),
+        "memories",
+        ["user_id", "superseded_by"],
+        unique=False,
+        postgresql_where=sa.text("superseded_by IS NOT NULL"),
+    )
+    op.create_table(
+        "recalls",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("id", sa.Text(collation="C"), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("key_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("tier", sa.Text(), nullable=False),
+        sa.Column("served", postgresql.ARRAY(sa.Text(), as_tuple=True, dimensions=1), nullable=False),
+        sa.Column("query", sa.Text(), nullable=True),
+        sa.Column("worded", postgresql.JSONB(none_as_null=True), nullable=True),
+        sa.Column("ranking", postgresql.JSONB(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("recalls_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "id", name=op.f("recalls_pkey")),
+    )
+    op.create_index(op.f("recalls_served_idx"), "recalls", ["served"], unique=False, postgresql_using="gin")
+    op.create_table(
+        "writes",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("id", sa.Text(collation="C"), nullable=False),
+        sa.Column("memory_ids", postgresql.ARRAY(sa.Text(), as_tuple=True, dimensions=1), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("writes_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "id", name=op.f("writes_pkey")),
+    )
+    op.create_table(
+        "derivations",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("parent_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id", "memory_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("derivations_user_id_memory_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id", "parent_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("derivations_user_id_parent_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.user_id"], name=op.f("derivations_user_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("user_id", "parent_id", "memory_id", name=op.f("derivations_pkey")),
+    )
+    op.create_index(op.f("derivations_user_id_memory_id_idx"), "derivations", ["user_id", "memory_id"], unique=False)
+    op.create_table(
+        "entries",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("withheld", sa.Boolean(), nullable=False),
+        sa.Column("terms", postgresql.ARRAY(sa.BigInteger(), dimensions=1), nullable=False),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id", "memory_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("entries_user_id_memory_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("entries_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "memory_id", "withheld", name=op.f("entries_pkey")),
+    )
+    op.create_index(op.f("entries_terms_idx"), "entries", ["terms"], unique=False, postgresql_using="gin")
+    op.create_index("entries_withheld_idx", "entries", ["user_id"], unique=False, postgresql_where="withheld")
+    op.create_table(
+        "sources",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("episode_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("start", sa.Integer(), nullable=False),
+        sa.Column("end", sa.Integer(), nullable=False),
+        sa.Column("cited", sa.Boolean(), nullable=False),
+        sa.Column("revoked", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id", "episode_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("sources_user_id_episode_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id", "memory_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("sources_user_id_memory_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("sources_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "memory_id", "episode_id", "start", name=op.f("sources_pkey")),
+    )
+    op.create_index(op.f("sources_user_id_episode_id_idx"), "sources", ["user_id", "episode_id"], unique=False)
+    op.create_table(
+        "vectors",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("vector", pgvector.sqlalchemy.halfvec.HALFVEC(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id", "memory_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("vectors_user_id_memory_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("vectors_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "memory_id", name=op.f("vectors_pkey")),
+    )
+    op.create_table(
+        "work",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("seq", sa.BigInteger(), nullable=False),
+        sa.Column("bulk", sa.Boolean(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("attempts", sa.Integer(), server_default=sa.text("0"), nullable=False),
+        sa.Column("retry_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["user_id", "memory_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("work_user_id_memory_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("work_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "memory_id", "stage", name=op.f("work_pkey")),
+    )
+    op.create_index(op.f("work_user_id_stage_bulk_seq_idx"), "work", ["user_id", "stage", "bulk", "seq"], unique=False)

@@ -1,0 +1,89 @@
+"""One real Postgres, Valkey and Trodden serve the whole run. Tests keep apart by each having users of their own."""
+
+import asyncio
+import dataclasses
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.client import Client, new_person
+from tests.support.replica import ADMIN_KEY, Replica, fetch
+from trodden.embedded.servers import open_servers
+from trodden.settings import Settings
+from trodden.store.migrate import migrate
+
+
+def _run(coroutine):
+    # In a thread of its own, because a fixture may be asked for while a test's loop is running.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()
+
+
+@pytest.fixture(scope="session")
+def data_dir(tmp_path_factory):
+    return tmp_path_factory.mktemp("data")
+
+
+@pytest.fixture(scope="session")
+def servers(data_dir):
+    settings = Settings(data_dir=data_dir, database_url=None, redis_url=None)
+    with open_servers(settings, exclusive=True, progress=print) as running:
+        _run(migrate(running.database_url))
+        yield running
+
+
+@pytest.fixture(scope="session")
+def new_database(servers):
+    """Makes a migrated database that the shared worker does not touch."""
+
+    def make():
+        name = f"test_{uuid.uuid4().hex}"
+        _run(fetch(servers.database_url, f"CREATE DATABASE {name}"))
+        url = servers.database_url.replace("/trodden?", f"/{name}?")
+        _run(migrate(url))
+        return dataclasses.replace(servers, database_url=url)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def replica(servers, data_dir):
+    """The API and a worker."""
+    with Replica(servers, data_dir=data_dir) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def other_replica(replica, data_dir):
+    """A second API on the same servers, with its own loaded indexes."""
+    with Replica(replica.servers, worker=False, data_dir=data_dir) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def idle_replica(new_database, data_dir):
+    """An API on a database with no worker: jobs wait until a test calls `work`."""
+    with Replica(new_database(), worker=False, data_dir=data_dir) as running:
+        yield running
+
+
+@pytest.fixture
+def admin(replica):
+    return Client(replica.url, ADMIN_KEY, "default")
+
+
+@pytest.fixture
+def person(replica):
+    return new_person(replica.url)
+
+
+@pytest.fixture
+def agent(person):
+    """The key that `person` would give an agent."""
+    return person.with_scopes("read", "write")
+
+
+@pytest.fixture
+def stranger(replica):
+    return new_person(replica.url)
