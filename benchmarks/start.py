@@ -46,22 +46,30 @@ def main() -> None:
             _post(first, key, "remember", {"text": TURN, "wait": True})
             _ask(first, key)
             first_s = time.monotonic() - began
+            time.sleep(idle_s)
+            first_memory = _memory(first.process)
         began = time.monotonic()
         with _serve(folder, began) as later:
             _ask(later, key)
             later_s = time.monotonic() - began
             _post(later, key, "remember", {"text": "I work at Northwind.", "wait": True})  # so every model is in use
             time.sleep(idle_s)
-            memory = _memory(later.process)
+            later_memory = _memory(later.process)
 
     print(f"\nClone to first answer, empty caches: {first_s:.1f} s")
-    print(f"Later start to first answer: {later_s:.1f} s\n")
-    print(f"{'Idle memory':<12}{'processes':>10}{'PSS MB':>9}{'RSS MB':>9}")
+    print(f"Later start to first answer: {later_s:.1f} s")
+    _show("after the first start", first_memory)
+    _show("after a later start", later_memory)
+    print("\nPSS divides a shared page among the processes that map it; RSS counts it in each.")
+
+
+def _show(when: str, memory: dict[str, list[tuple[int, int]]]) -> None:
+    print(f"\nIdle memory {when}")
+    print(f"{'':<12}{'processes':>10}{'PSS MB':>9}{'RSS MB':>9}")
     total = [size for group in memory.values() for size in group]
     for role, sizes in {**memory, "all": total}.items():
         pss, rss = (sum(column) / MB for column in zip(*sizes, strict=True))
         print(f"{role:<12}{len(sizes):>10}{pss:>9.0f}{rss:>9.0f}")
-    print("PSS divides a shared page among the processes that map it; RSS counts it in each.")
 
 
 @contextmanager

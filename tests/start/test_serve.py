@@ -1,5 +1,6 @@
 import json
 import re
+import signal
 import stat
 import subprocess
 
@@ -74,7 +75,7 @@ def test_a_start_that_is_interrupted_stops_its_servers_and_makes_no_key(launch):
     serve = launch(*TRODDEN, "serve", "--port", 0)
     serve.line("(Loading the models)")
     everyone = serve.family()
-    assert serve.press_ctrl_c() == 130
+    assert serve.press_ctrl_c() in (130, -signal.SIGINT)  # a shell shows both as 130
     wait_until(lambda: not alive(everyone))
     assert not re.search("Admin key|Traceback", serve.output)
     assert launch(*TRODDEN, "serve", "--port", 0, "--no-worker").line(r"^Admin key: (\S+)\n")
