@@ -9,8 +9,10 @@ from pathlib import Path
 
 from benchmarks.extract import make_turn, open_extractor
 from trodden.domain.claim import Claim
+from trodden.domain.ids import new_id
 from trodden.extract.local.extractor import LocalExtractor
 from trodden.reconcile.claims import lookup_keys, reconcile
+from trodden.reconcile.entities import Directory
 from trodden.reconcile.records import Known
 
 _DATA = Path(__file__).parent / "data"
@@ -32,9 +34,10 @@ class Ledger:
 
     def __init__(self) -> None:
         self.claims: dict[str, Known] = {}
+        self._directory = Directory((), new_id)
 
     def tell(self, claim: Claim) -> None:
-        named = next((one.name for one in claim.mentions if one.is_subject), None)
+        placed = [(one, self._directory.place(one)) for one in claim.mentions]
         self.add(
             Known(
                 id=str(len(self.claims)),
@@ -42,7 +45,7 @@ class Ledger:
                 occurred_at=claim.occurred_at,
                 kind=claim.kind,
                 subject=claim.subject,
-                subject_key=named and named.casefold(),
+                subject_key=next((entity for one, entity in placed if one.is_subject), None),
                 attribute=claim.attribute,
                 value=claim.value,
                 negated=claim.negated,

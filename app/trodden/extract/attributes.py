@@ -18,6 +18,7 @@ class Attribute:
     identity: bool = False
     lasting: bool = False
     aliases: str = ""
+    nouns: str = ""
     says: str = ""
     verbs: Sequence[str] = ()
     opposites: Sequence[str] = ()

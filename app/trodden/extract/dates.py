@@ -60,6 +60,7 @@ class Period:
     unit: Unit
     relative: bool
     """Its words would mean another time if read on another day, as "yesterday" would and "Friday" need not."""
+    by_weekday: bool = False
 
     @property
     def bound(self) -> Bound:
@@ -74,7 +75,7 @@ class Period:
     def spelled(self) -> str:
         """The phrase in words that stay true: "on 28 February 2022"."""
         month = f"{MONTHS[self.first.month - 1].title()} {self.first.year}"
-        day = f"{self.first.day} {month}"
+        day = f"{WEEKDAYS[self.first.weekday()].title() + ' ' if self.by_weekday else ''}{self.first.day} {month}"
         lead, words = {
             "day": ("on", day),
             "weekend": ("on", f"the weekend of {day}"),
@@ -139,7 +140,8 @@ def _period(match: re.Match[str], today: date, future: bool) -> Period | None:
     if found is None:
         return None
     relative = not (match["iso"] or match["year"] or match["weekday"] or match["month"]) or bool(match["side"])
-    return Period(Span(*match.span()), "until" if match["count"] and lead == "for" else lead, *found, relative)
+    lead = "until" if match["count"] and lead == "for" else lead
+    return Period(Span(*match.span()), lead, *found, relative, bool(match["weekday"]))
 
 
 _Found = tuple[date, Unit] | None

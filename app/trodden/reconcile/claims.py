@@ -9,9 +9,9 @@ from trodden.domain.claim import USER
 from trodden.extract.attributes import KINDS
 from trodden.extract.words import stemmed, stems
 from trodden.reconcile.exclusions import sides
-from trodden.reconcile.readings import Reading, read_claim
+from trodden.reconcile.readings import Bearing, Reading, read_claim
 from trodden.reconcile.records import Known, Outcome, Retirement
-from trodden.reconcile.rivalry import Bearing, bearing
+from trodden.reconcile.rivalry import bearing
 
 _MOST_KEYS = 16
 _LONGEST_KEY = 80
@@ -74,7 +74,7 @@ def reconcile(new: Known, known: Sequence[Known]) -> Outcome:
     )
     twin = next((old for old, found in related if found == "same" and _repeats(new, old)), None)
     if judged("outranked"):
-        return replace(outcome, why="contradicts a better source", status="proposed", same_as=twin and twin.id)
+        return replace(outcome, why="contradicts a better source", status="proposed", same_as=twin.id if twin else None)
     if judged("gives way"):
         outcome = _ended_by(outcome, new, min(judged("gives way"), key=_start))
     elif new.change == "past":
@@ -82,7 +82,7 @@ def reconcile(new: Known, known: Sequence[Known]) -> Outcome:
     weaker = [old for old, found in related if found == "same" and _improves(new, old)]
     retired = tuple(Retirement(old.id, _handover(new, old)) for old in judged("wins") + weaker)
     outcome = replace(outcome, supersedes=retired)
-    if twin and (outcome.status == twin.status or (twin.status == "active" == new.status and not outcome.superseded_by)):
+    if twin and (outcome.status == twin.status or (twin.status == "active" and not outcome.superseded_by)):
         return replace(outcome, why="said before", same_as=twin.id)
     wider = next((old.id for old, found in related if found == "narrows" and _repeats(new, old)), None)
     if outcome.why == "new":

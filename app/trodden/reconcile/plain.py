@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 
 from trodden.domain.claim import USER
-from trodden.extract.assertions import Subject, read
 from trodden.extract.contractions import expand
-from trodden.extract.verbs import Predicate, find_phrases
+from trodden.extract.predicates.assertion import Subject
+from trodden.extract.predicates.reading import read
+from trodden.extract.predicates.verbs import Predicate, find_phrases
 from trodden.extract.words import RELATIONS, find_words, is_past, listed, stem
 from trodden.reconcile.records import Known
 

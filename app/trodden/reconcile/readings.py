@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from trodden.domain.claim import USER, Change
 from trodden.extract.attributes import ATTRIBUTES, KINDS, Holds, canonical, find_kinds, holds
@@ -11,10 +12,16 @@ from trodden.extract.words import FUNCTION_WORDS, find_words, listed, stem, stem
 from trodden.reconcile.plain import completed
 from trodden.reconcile.records import Known
 
+Bearing = Literal["none", "same", "narrows", "contradicts", "doubtful"]
+KEEPING = frozenset({"has", "uses", "vehicle"})
+"""Having, using and driving a thing begin and end together."""
+LIKING = frozenset({"likes", "prefers"})
+
 _MOST_WORDS = 60
 _SELF = {(), ("user",), ("i",), ("me",), ("we",), ("self",)}
 _DISPLACED = re.compile(r" (?:instead of|rather than) ", re.I)
 _PREFERRED = re.compile(r" (?:instead of|rather than|more than|over) |(?<=\w) to (?=\w+$)", re.I)
+_SINCE = re.compile(r" (?:since|starting|as of|because) .*", re.I)
 _CLOCK = re.compile(r"(\d\d?)(?:[:.](\d\d))?(am|pm)?")
 _AMOUNT = re.compile(r"v?(\d[\d.,:/-]*)(?:st|nd|rd|th)?([^\W\d]*)")
 _BREAKS = listed("prepositions", "conjunctions")
@@ -82,7 +89,7 @@ def read_claim(claim: Known) -> Reading:
         owner, topic, attribute = owner + topic, _content(attribute) or stems(attribute), "is"
     text = claim.text if claim.value is None else claim.value
     value, *displaced = (_PREFERRED if attribute in ("prefers", "likes") else _DISPLACED).split(text, maxsplit=1)
-    written = [word[0].casefold() for word in find_words(value)[:_MOST_WORDS]]
+    written = [word[0].casefold() for word in find_words(_SINCE.sub("", value))[:_MOST_WORDS]]
     verb = stem(written[0]) if attribute == "does" and written and _is_content(written[0]) else ""
     fillers, frame = _fill(written)
     words = frozenset(frame).union(*(member.split() for members in fillers.values() for member in members))

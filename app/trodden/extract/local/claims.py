@@ -1,16 +1,17 @@
 """The claims of one statement: its event, the state that follows from it, and their times."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from trodden.domain.claim import USER, Claim, Mention, Turn
 from trodden.domain.memory import Kind, Span
-from trodden.extract.assertions import Assertion
 from trodden.extract.attributes import ATTRIBUTES
 from trodden.extract.dates import find_periods, timing
 from trodden.extract.local.statements import Statement
 from trodden.extract.local.wording import sentence, third_person
-from trodden.extract.verbs import read_verbs
+from trodden.extract.predicates.assertion import Assertion
+from trodden.extract.predicates.verbs import read_verbs
 from trodden.extract.words import RELATIONS, is_gerund, is_past, stems
 
 _SURE, _HEDGED = 0.9, 0.6
@@ -31,7 +32,8 @@ def make_claims(statement: Statement, assertion: Assertion, span: Span, turn: Tu
     times = timing(said, turn.occurred_at, turn.zone, kind=kind, changed=changes, future=future)
     if assertion.attribute in ("is", "birthday") or not (statement.subject.is_person or changes or kind == "event"):
         # Here a date is the value, not the term: "the launch is next week".
-        times = replace(times, valid_from=None, valid_until=None)
+        begins = assertion.attribute != "birthday" and re.search(r"\b(?:starting|as of|since)\b", said)
+        times = replace(times, valid_from=times.valid_from if begins else None, valid_until=None)
     own = assertion.subject == (turn.speaker or USER)
     identity = own and assertion.attribute in ATTRIBUTES and ATTRIBUTES[assertion.attribute].identity
     claim = Claim(
@@ -103,7 +105,9 @@ def _kind(assertion: Assertion, said: str, verb: str, turn: Turn, changes: bool)
             return "commitment"
     elif assertion.tense == "future" and assertion.attribute != "is" and not periods:
         return "commitment"
-    liking = assertion.attribute in ("likes", "prefers") or stems(assertion.attribute)[:1] == stems("favourite")
+    liking = assertion.attribute in ("likes", "prefers", "wants") or stems(assertion.attribute)[:1] == stems(
+        "favourite"
+    )
     return "preference" if liking else "fact"
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from spacy.tokens import Doc, Token
 
-from trodden.extract.verbs import Predicate, find_phrases
+from trodden.extract.predicates.verbs import Predicate, find_phrases
 from trodden.extract.words import FUNCTION_WORDS, is_gerund, is_past, listed, stem, stemmed
 
 _SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")
@@ -16,7 +16,6 @@ _SUBORDINATES = frozenset(
     | {"that", "which", "who", "whom", "where", "what", "how", "why", "whatever", "wherever", "time"}
 )
 _CONDITIONS = frozenset({"if", "unless", "whether", "suppose", "supposing", "imagine", "assuming", "hypothetically"})
-_FRONTED = ("prep", "npadvmod", "advmod", "advcl")
 _LONG = 18
 
 
@@ -33,6 +32,8 @@ class Clause:
     """The words that it shares with no other clause."""
     hedged: bool = False
     supposed: bool = False
+    news: bool = False
+    """The words before it announce a change: "update:", "actually"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,7 @@ def split_clauses(doc: Doc) -> list[Clause]:
         if start.head is not None:
             clauses.append(_with_subject(doc, start, start.head, edge, end))
         elif clauses:
-            clauses.append(_continued(clauses[-1], start.verb, _trimmed(tuple(doc[start.at : end]))))
+            clauses.append(_continued(clauses[-1], start.verb, trimmed(tuple(doc[start.at : end]))))
     return [clause for clause in clauses if clause.predicate and clause.subject]
 
 
@@ -92,6 +93,8 @@ def _is_independent(subject: Token, at: int, verb: Token) -> bool:
     governor = _before(subject.doc, before.i) if before.lower_ in ("that", "like") else before
     if governor is not None and stem(governor.text) in stemmed("hedges", "tells") and governor.pos_ != "NOUN":
         return True
+    if before.lower_ == "why" and subject.doc[max(0, before.i - 2)].lower_ in ("that", "which"):
+        return True
     if subject.tag_ in ("WDT", "WP") or before.lower_ in _SUBORDINATES:
         return False
     if any(word.lower_ in _SUBORDINATES and word.dep_ in ("mark", "advmod") for word in verb.lefts):
@@ -100,6 +103,8 @@ def _is_independent(subject: Token, at: int, verb: Token) -> bool:
         return not (verb.dep_ == "conj" and verb.head.dep_ in ("relcl", "advcl") and before.lower_ == "and")
     if stem(before.text) in stemmed("reports", "wishes") or _is_reported(verb):
         return False
+    if before.lower_ in ("thing", "news") and before.i and before.nbor(-1).lower_ in ("good", "bad", "big"):
+        return True
     if verb.dep_ in ("relcl", "acl"):
         # With an object of its own it has no gap, and is a sentence run on to the last.
         return subject.lower_ == "i" and any(word.dep_ in ("dobj", "attr", "acomp") for word in verb.rights)
@@ -159,8 +164,17 @@ def _guessed_start(doc: Doc) -> list[_Start]:
 def _lead_start(doc: Doc, start: _Start, floor: int) -> int:
     if start.head is None:
         return start.at
-    fronted = [word.left_edge.i for word in start.verb.lefts if word.dep_ in _FRONTED and word.i < start.at]
+    fronted = [word.left_edge.i for word in start.verb.lefts if _is_fronted(word) and word.i < start.at]
     return min((at for at in fronted if at >= floor), default=start.at)
+
+
+def _is_fronted(word: Token) -> bool:
+    if word.dep_ in ("advmod", "npadvmod"):
+        return word.lower_ in listed("times") or word.ent_type_ in ("DATE", "TIME")
+    linked = any(left.lower_ in _SUBORDINATES or left.tag_ == "TO" for left in word.lefts)
+    return (word.dep_ == "prep" and word.lower_ not in ("like", "of", "by", "besides")) or (
+        word.dep_ == "advcl" and linked
+    )
 
 
 def _with_subject(doc: Doc, start: _Start, head: Token, edge: int, end: int) -> Clause:
@@ -171,23 +185,20 @@ def _with_subject(doc: Doc, start: _Start, head: Token, edge: int, end: int) -> 
     while split > head.i + 1 and doc[split - 1].lower_ in listed("adverbs") | {"no", "longer"}:
         split -= 1
     aside = next((word.i for word in doc[head.i : split] if word.tag_ in ("WP", "WDT", "-LRB-")), split)
-    lead = _trimmed(tuple(doc[edge : start.at]))
-    while (
-        lead
-        and (lead[0].lower_ in _JOINS | listed("openers", "adverbs") or lead[0].is_punct)
-        and lead[0].lower_ not in ("now", "also", "actually", "sometimes")
-    ):
-        lead = lead[1:]
-    predicate = _trimmed(tuple(doc[split:end]))
+    lead = tuple(doc[edge : start.at])
+    fronted = {word.i for left in start.verb.lefts if _is_fronted(left) for word in left.subtree}
+    lead = trimmed(tuple(word for word in lead if word.i in fronted))
+    predicate = trimmed(tuple(doc[split:end]))
     before = [word.lower_ for word in doc[: start.at]]
     return Clause(
-        subject=_trimmed(tuple(doc[start.at : aside])),
+        subject=trimmed(tuple(doc[start.at : aside])),
         head=head,
         verb=start.verb,
         predicate=predicate,
         lead=lead,
         own=(*lead, *doc[start.at : split], *predicate),
         hedged=any(stem(word) in stemmed("hedges") or word in ("maybe", "probably", "perhaps") for word in before[-3:]),
+        news=not listed("announcements").isdisjoint(before[-3:]),
         supposed=not _CONDITIONS.isdisjoint(before) or _is_doubted(before),
     )
 
@@ -219,7 +230,7 @@ def _continued(last: Clause, verb: Token, own: tuple[Token, ...]) -> Clause:
     return replace(last, verb=verb, predicate=(*helpers, *own) if shared else own, lead=(), own=own, supposed=supposed)
 
 
-def _trimmed(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
+def trimmed(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
     """Without asides at the end, nor the words that only led to the next clause."""
     for at, token in enumerate(tokens[:-1]):
         following = tokens[at + 1]
@@ -235,6 +246,9 @@ def _trimmed(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
         )
         late = at > _LONG and (token.text == "," or token.dep_ == "mark") and token.lower_ not in _CONDITIONS
         joins = token.lower_ in ("but", "because") or (token.lower_ in ("so", "which") and token.dep_ != "advmod")
+        aside = aside or (
+            token.lower_ in ("if", "like", "unlike") and following.lower_ == "you" and token.pos_ != "VERB"
+        )
         if at > 1 and (aside or late or joins or token.text in ("(", ":")):
             tokens = tokens[:at]
             break
@@ -255,49 +269,3 @@ def _trimmed(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
     ):
         tokens = tokens[:-1]
     return tokens
-
-
-def split_objects(clause: Clause) -> list[Clause]:
-    """ "I like figs and plums" as two clauses. The first owns the words up to "figs", the second "plums"."""
-    words = clause.predicate
-    objects = (
-        w
-        for w in words
-        if w.dep_ in ("dobj", "attr", "xcomp")
-        or (w.dep_ == "pobj" and w.head.i == clause.verb.i + 1)
-        or (w.dep_ == "pobj" and w.head.head.dep_ == "acomp")
-    )
-    first = next((word for word in objects if word.i > clause.verb.i), None)
-    if first is None or first.i > clause.verb.i + 6:
-        return [clause]
-    items = [
-        first,
-        *sorted((word for word in first.conjuncts if first.i < word.i <= words[-1].i), key=lambda word: word.i),
-    ]
-    doc = first.doc
-    starts = [first.left_edge.i + (first.left_edge.tag_ == "TO"), *(item.left_edge.i for item in items[1:])]
-    paired = any(
-        doc[one.i : two.i + 1].text.lower() in listed("pairs") for one, two in zip(items, items[1:], strict=False)
-    )
-    if len(items) < 2 or paired or starts != sorted(set(starts)) or starts[0] <= clause.verb.i:
-        return [clause]
-    if any(doc[start - 1].lower_ not in ("and", "or", ",") for start in starts[1:]) or any(
-        (item.pos_ == "VERB") != (first.pos_ == "VERB") and not is_gerund(item.text) and not is_gerund(first.text)
-        for item in items
-    ):
-        return [clause]
-    stem_words = tuple(word for word in words if word.i < starts[0] and word.lower_ not in ("both", "either"))
-    ends = [*starts[1:], words[-1].i + 1]
-    runs = [_trimmed(tuple(doc[start:end])) for start, end in zip(starts, ends, strict=True)]
-    # "On Sundays" in "tennis and golf on Sundays" is said of both.
-    tail = tuple(word for word in runs[-1] if word.i > items[-1].right_edge.i)
-    opening = tuple(word for word in clause.own if word.i < starts[0])
-    return [
-        replace(
-            clause,
-            predicate=(*stem_words, *run, *(tail if run is not runs[-1] else ())),
-            own=run if at else (*opening, *run),
-        )
-        for at, run in enumerate(runs)
-        if run
-    ]

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from trodden.domain.memory import Span
 from trodden.extract.attributes import KINDS, find_kinds
 from trodden.extract.local.sentences import Sentence, Word
-from trodden.extract.verbs import Predicate, find_phrases
-from trodden.extract.words import is_gerund, is_past, listed, stem, stemmed, stems
+from trodden.extract.predicates.values import kind_of
+from trodden.extract.predicates.verbs import Predicate, find_phrases
+from trodden.extract.words import FUNCTION_WORDS, is_gerund, is_past, listed, stem, stemmed, stems
 
 _LATELY = re.compile(r"\b(?:now|nowadays|these days|any ?more|again|currently|lately|instead|still|just|as of|since)\b")
 _FINITE = listed("auxiliaries") - {"be", "been", "being", "do", "have"}
@@ -81,7 +82,8 @@ def _before_verb(words: list[str], lately: bool, first: bool) -> str:
         return "I am" if first or lately else ""
     if is_past(opening):
         # Later in a sentence, "baked beans" is more often one of a list.
-        return "I" if first or lately or words[1] in listed("determiners", "prepositions") else ""
+        sure = not opening.endswith("ed") or words[1] in listed("determiners", "prepositions")
+        return "I" if first or lately or sure else ""
     known = bool(find_phrases(Predicate(" ".join(words)))) or stem(opening) in stemmed("shifts", "starts")
     if is_gerund(opening):
         acts = "me" in words or any(
@@ -89,6 +91,8 @@ def _before_verb(words: list[str], lately: bool, first: bool) -> str:
         )
         linked = known or (words[1:2] and words[1] in listed("determiners", "prepositions"))
         return "I am" if not acts and (lately or (first and linked)) else ""
+    if lately and len(words) <= 4 and kind_of(" ".join(words[:-1])) == "occupation" and opening not in FUNCTION_WORDS:
+        return "I am" if words[-1] == "now" and kind_of(words[-2]) == "occupation" else ""
     if opening in listed("confessions") and first:
         return "I"
     if opening in ("at", "in", "on", "with", "back", "off", "a", "an") or opening.isdigit():

@@ -13,12 +13,14 @@ _TASK = re.compile(
       (?:(?:how|steps|process|procedure)\ (?:to|I|we)|to)\ (?P<verb>[^:,.!?\n]{2,80})[:,]
     | (?P<trigger>(?:whenever|when|before|after|every\ time)\ [^:,.!?\n]{2,80})[:,]
     | (?:here(?:'s|\ is)\ )?(?:the\ |my\ |our\ )?
-      (?P<name>(?:[\w-]{1,30}\ ){1,4}(?:process|procedure|routine|checklist|workflow|steps|runbook))(?:\ is|\ are)?:)""",
+      (?P<name>(?:[\w-]{1,30}\ ){1,4}(?:process|procedure|routine|checklist|workflow|steps|runbook))
+      (?:\ is|\ are)?:)""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
 _LIST = re.compile(rf"(?:[ \t\r]{{0,8}}\n\s{{0,8}}(?:\d\d?[.)]|[-*•]) [^\n]{{1,300}}){{2,{_MOST_STEPS}}}")
 _PROSE = re.compile(
-    r"(?:[^.!?\n]|(?<=\d)\.|\.(?=\w)){1,800}(?:\. (?:then|next|finally|after that|lastly)\b(?:[^.!?\n]|\.(?=\w)){1,300}){0,10}",
+    r"(?:[^.!?\n]|(?<=\d)\.|\.(?=\w)){1,800}"
+    r"(?:\. (?:then|next|finally|after that|lastly)\b(?:[^.!?\n]|\.(?=\w)){1,300}){0,10}",
     re.IGNORECASE,
 )
 _ITEM = re.compile(r"(?:^|\s)(?:\d\d?[.)]|(?<=\n)[-*•]|(?<=\n )[-*•]) ")

@@ -33,12 +33,15 @@ class Found:
 
 
 @dataclass(slots=True)
-class Antecedents:
-    """Who and what was last spoken of."""
+class Discourse:
+    """Who is speaking, and who and what was last spoken of."""
 
+    speaker: str
+    lexicon: frozenset[str]
+    """The words that the parser knows. Any other is likely a name."""
     people: list[Mention] = field(default_factory=list)
     thing: str | None = None
-    plural: bool = False
+    plural: bool | None = False
 
     def person(self, pronoun: str) -> Mention | None:
         unfit = stemmed(_GENDERS[pronoun])

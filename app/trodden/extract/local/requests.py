@@ -11,9 +11,13 @@ _CALL_ME = re.compile(
     r"(?:(?:you can|just|please|(?:everyone|people|friends|they)) )*calls? me (?P<name>\w+(?: \w+)?)", re.I
 )
 _PRONOUNS = re.compile(r"(?:I use |pronouns:? )?(?P<set>(?:she|he|they)/(?:her|him|them|they)\w*)(?: pronouns)?", re.I)
-_STANDING = re.compile(r",? ?\b(?:from now on|going forward|in (?:the )?future|by default|every time|always)\b,?", re.I)
+_STANDING = re.compile(r",? ?\b(?:from now on|going forward|in (?:the )?future|by default|every time|always)\b", re.I)
 _PLEASE = re.compile(r",? ?\b(?:please|thanks|for me)\b,?", re.I)
 _REFUSAL = re.compile(r"(?:never|do not(?: ever)?|stop|avoid) (?P<rest>.+)", re.I)
+_IDIOMS = (
+    (re.compile(r"no more ((?:\w+ ?){1,4}?)(?: for me)?", re.I), r"I am done with \1"),
+    (re.compile(r"(?:today (?:is|was) |it (?:is|was) )?(?:my )?first day at (.{2,40})", re.I), r"I started at \1"),
+)
 _NOT_A_NAME = FUNCTION_WORDS | {"later", "back", "tomorrow", "tonight", "today", "crazy", "maybe", "anytime", "old"}
 
 
@@ -37,13 +41,16 @@ def as_statement(sentence: Sentence) -> Sentence:
 def _implied(text: str) -> str | None:
     standing, polite = bool(_STANDING.search(text)), bool(_PLEASE.search(text))
     now = " now" if re.search("(?i)from now on|going forward", text) else ""
-    asked = " ".join(_PLEASE.sub(" ", _STANDING.sub(" ", text)).split())
+    asked = " ".join(_PLEASE.sub(" ", _STANDING.sub("", text)).split()).strip(", ")
     if (name := _CALL_ME.fullmatch(asked.removesuffix(" now").removesuffix(" instead"))) and _NOT_A_NAME.isdisjoint(
         name["name"].lower().split()
     ):
         return f"I go by {name['name'].title()}"
     if pronouns := _PRONOUNS.fullmatch(asked.removesuffix(" now")):
         return f"my pronouns are {pronouns['set'].lower()}"
+    for pattern, statement in _IDIOMS:
+        if idiom := pattern.fullmatch(text):
+            return idiom.expand(statement)
     words = asked.lower().split()
     if len(words) < 2 or {"this", "that", "it", "these", "above"} & set(
         re.sub(r"this (?:week|month)\w*", "", asked).split()
@@ -60,7 +67,9 @@ def _implied(text: str) -> str | None:
             f"I prefer that the assistant {asked if words[0] in ('stop', 'avoid') else 'not ' + refusal['rest']}{now}"
         )
     if words[0] in listed("manners"):
-        general = re.match(r"keep (?:your |the |all )?\w+s |(?:answer|reply|respond) in ", asked) and about_output
+        general = (
+            re.match(r"keep (?:your |the |all )?\w+s |(?:answer|reply|respond) (?:to me )?in ", asked) and about_output
+        )
         return f"I prefer that the assistant {asked}{now}" if standing or general else None
     verbless = listed("auxiliaries", "pronouns").isdisjoint(words) and words[0] not in listed("determiners")
     wanted = (polite or standing or words[0] == "no") and about_output and len(words) <= 8

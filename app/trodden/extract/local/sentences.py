@@ -5,25 +5,26 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 
 from trodden.domain.memory import Span
 from trodden.extract.attributes import KINDS
 from trodden.extract.contractions import written_out
 from trodden.extract.dates import MONTHS
-from trodden.extract.words import listed
+from trodden.extract.words import is_past, listed
 
 # The parser's cost and its errors both grow with length.
 _MOST_WORDS = 80
 _LONGEST_WORD = 200
 _BOUNDARY = re.compile(
-    r"""(?<![.!?])(?<!\b[Dd]r)(?<!\b[Mm]r)(?<!\b[Mm]rs)(?<!\b[Mm]s)(?<!\b[Ss]t)(?<!\bvs)(?<![Pp]rof)(?<!\.\w)(?<!\ [A-HJ-Z])
-      [.!?]++["”’')]?(?=\s|$|I\b|[A-Z][a-z]+\ ) | [?!](?=\s) | [。！？…;] | (?<=\s)[-–—]{1,2}(?=\s) | —
+    r"""(?=[.!?])(?<![.!?])(?<!\b[DdMm]r)(?<!\b[Mm]rs)(?<!\b[Mm]s)(?<!\b[Ss]t)(?<!\bvs)(?<![Pp]rof)
+      (?<!\b[a-zA-Z]\.[a-zA-Z])[.!?]++["”’')]?(?=\s|$|I\b|[A-Z][a-z]+\ )
+    | [?!](?=\s) | [。！？…;] | (?<=\s)[-–—]{1,2}(?=\s) | —
     | (?<![^\n]{60}[a-z,])\n | \n(?![a-z]) | \ {4}""",
     re.VERBOSE,
 )
 _CHUNK = re.compile(r"[^\s,]+(?:,\d+)*,?|,")
-_DECORATION = re.compile(r"[*_#•>-]+|\d\d?[.)]|[:;]-?[()DPp]|[^\w$€£&@+%/,.?!:\"'()“”]+")
+_DECORATION = re.compile(r"[*_#•>-]+|\d\d?\)|[:;]-?[()DPp]|[^\w$€£&@+%/,.?!:\"'()“”]+")
 _EDGES = "\"'“”‘’()[],.!?:;*…。！？—"
 _EMOJI = re.compile("[\u2600-\u27bf\ufe0f\u200d\U0001f000-\U0001faff]")
 _PROPER = frozenset(
@@ -32,10 +33,12 @@ _PROPER = frozenset(
 _AUXILIARY = "(?:am|is|are|was|were|do|does|did|have|has|can|could|would|will|should|shall|may)"
 _QUESTION = re.compile(
     rf"""(?:^|(?<=,\ )|(?<=\bso\ )|(?<=\band\ )|(?<=\bbut\ ))
-        (?:(?:what|how|where|why|who|which|when)(?:'s|(?:\ (?!I\b|we\b|my\b)\w+){{0,3}}\ (?:{_AUXILIARY}|about))\b
-          |{_AUXILIARY}(?:\ not)?\ (?:I|you|we|he|she|they|there|your|anyone)\b|(?:is|does|was)\ (?:it|that|this|my|the)\b
+        (?:(?:what|how|where|why|when|(?<!,\ )who|(?<!,\ )which)
+            (?:'s|(?:\ (?!I\b|we\b|my\b|the\b|it\b)\w+){{0,3}}\ (?:{_AUXILIARY}|about))\b
+          |{_AUXILIARY}(?:\ not)?\ (?:I|you|we|he|she|they|there|anyone)\b
+          |(?:is|does|was|are)\ (?:it|that|this|your)\b|^(?:is|does|was|are)\ (?:my|the)\b
           |any\ (?:tips|ideas|advice|suggestions|recommendations|thoughts)\b)
-    | \b(?:(?:what|how|where|which)(?:\ (?!I\b)\w+){{0,3}}\ )?(?:do|are|did|can|could|would)\ you\b
+    | \b(?:(?:what|how|where|which)(?:\ (?!I\b)\w+){{0,3}}\ )?(?:do|are|did|can|could|would)\ you\b(?!\ know,)
     | \b(?:what|how)(?:\ about|'s\ your|\ is\ your|\ are\ your)\b | (?:,|\band)\ (?:you|yourself|right)\?""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -80,7 +83,7 @@ def split_sentences(text: str) -> Iterator[Sentence]:
     start = 0
     for end in (*(boundary.end() for boundary in _BOUNDARY.finditer(text)), len(text)):
         words = [word for chunk in _CHUNK.finditer(text, start, end) for word in _words(chunk)]
-        yield from _short_runs(words)
+        yield from _short_runs([part for pair in zip_longest(words, words[1:]) for part in _without_s(*pair)])
         start = end
 
 
@@ -94,6 +97,19 @@ def _words(chunk: re.Match[str]) -> list[Word]:
     span = Span(chunk.start() + lead, chunk.start() + lead + len(core))
     whole = typed[:lead] + spelled + typed[lead + len(core) :]
     return [Word(part, span) for part in whole.replace("**", "").split()]
+
+
+def _without_s(word: Word, following: Word | None) -> list[Word]:
+    """ "Leo's living in" as "Leo is living in", where what follows shows that it is no possessive."""
+    if following is None or not word.text.endswith("'s") or word.bare == "let's":
+        return [word]
+    if following.bare in ("been", "got"):
+        verb = "has"
+    elif (word.bare[:-2] in listed("pronouns") | {"that"} and not is_past(following.bare)) or following.bare in listed("after_is"):
+        verb = "is"
+    else:
+        return [word]
+    return [Word(word.text[:-2], word.span), Word(verb, word.span)]
 
 
 def _short_runs(words: Sequence[Word]) -> Iterator[Sentence]:
@@ -115,7 +131,10 @@ def without_question(sentence: Sentence) -> tuple[Sentence | None, Sentence | No
     rest = Sentence(sentence.words[lead:])
     if question := _QUESTION.search(rest.text):
         at = lead + rest.index(question.start()) + question[0].startswith(",")
+    elif "?" in sentence.words[-1].text:
+        commas = [at + 1 for at, word in enumerate(sentence.words) if at > lead + 1 and word.text.endswith(",")]
+        at = commas[0] if commas and rest.words[0].bare in ("i", "my", "we") else 0
     else:
-        at = 0 if "?" in sentence.words[-1].text else len(sentence.words)
+        at = len(sentence.words)
     stated, asked = sentence.words[:at], sentence.words[at:]
     return Sentence(stated) if at > lead else None, Sentence(asked) if asked else None

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from spacy.tokens import Token
 
 from trodden.domain.claim import Mention
-from trodden.extract.assertions import Subject
 from trodden.extract.attributes import ATTRIBUTES, KINDS, find_kinds
 from trodden.extract.local.clauses import Clause
-from trodden.extract.local.references import Antecedents, Found, find_mentions, noun_phrase
+from trodden.extract.local.references import Discourse, Found, find_mentions, noun_phrase
 from trodden.extract.local.wording import Voice, shown
-from trodden.extract.verbs import find_phrases, read_verbs
+from trodden.extract.predicates.assertion import Subject
+from trodden.extract.predicates.verbs import find_phrases, read_verbs
 from trodden.extract.words import RELATIONS, listed, stem, stemmed, stems
 
 _PERSONAL = ("he", "she", "him", "her", "his")
@@ -28,12 +28,13 @@ class Statement:
     names_value: bool
 
 
-def state(clause: Clause, speaker: str, antecedents: Antecedents) -> Statement | None:
+def state(clause: Clause, discourse: Discourse) -> Statement | None:
     """None when the subject is a pronoun that stands for nothing known."""
+    speaker = discourse.speaker
     own = any(word.lower_ in ("i", "we") for word in clause.subject if word == clause.head or word.dep_ == "conj")
     in_subject = find_mentions(clause.subject, speaker)
     rest = find_mentions(sorted((*clause.lead, *clause.predicate), key=lambda word: word.i), speaker)
-    resolved, meant = _resolve(clause, antecedents, own, bool(in_subject or rest))
+    resolved, meant = _resolve(clause, discourse, own, bool(in_subject or rest))
     voice = Voice(speaker, own, resolved)
     alone = own and len(clause.subject) == 1 and clause.head.lower_ == "i"
     said = voice.say(clause.predicate, singular=alone)
@@ -42,15 +43,19 @@ def state(clause: Clause, speaker: str, antecedents: Antecedents) -> Statement |
     if own:
         subject, opening = Subject(speaker, is_person=True), _with_speaker(clause, speaker)
     elif clause.head.lower_ in ("he", "she"):
-        if not (person := antecedents.person(clause.head.lower_)):
+        if not (person := discourse.person(clause.head.lower_)):
             return None
         subject, opening = _person(person), shown(_person(person).name)
         mentions.insert(0, replace(person, is_subject=True))
     elif clause.head.pos_ == "PRON" and clause.head.i not in resolved:
-        return None
+        # It does not matter who "they" are in "they moved my desk to the sixth floor".
+        acted = clause.verb.tag_ in ("VBD", "VBN") and stem(clause.verb.text) in stemmed("shifts") and "'s " in said
+        if clause.head.lower_ != "they" or not acted:
+            return None
+        subject, opening = Subject("someone", is_person=True), "someone"
     else:
         opening = voice.say(clause.subject)
-        subject, mention = _third_party(clause, opening, in_subject, predicate)
+        subject, mention = _third_party(clause, opening, in_subject, predicate, discourse)
         if mention:
             mentions = [
                 mention,
@@ -60,16 +65,16 @@ def state(clause: Clause, speaker: str, antecedents: Antecedents) -> Statement |
         subject=subject,
         opening=opening,
         predicate=predicate,
-        plural=(own and not alone) or (not own and clause.head.tag_ in ("NNS", "NNPS")),
+        plural=(own and not alone) or (not own and clause.head.tag_ in ("NNS", "NNPS") and not _is_singular(clause)),
         mentions=tuple(dict.fromkeys(mentions)),
-        names_value=_names_value(clause),
+        names_value=_names_value(clause, discourse.lexicon),
     )
 
 
-def remember(clause: Clause, statement: Statement | None, speaker: str, antecedents: Antecedents) -> None:
+def remember(clause: Clause, statement: Statement | None, discourse: Discourse) -> None:
     """Note what the next clause's pronouns may stand for."""
     if statement:
-        antecedents.note(statement.mentions)
+        discourse.note(statement.mentions)
     if any(word.lower_ in ("it", "they", "them") for word in (*clause.subject, *clause.predicate)):
         return
     things = [word for word in clause.predicate if word.dep_ == "dobj" and word.head == clause.verb]
@@ -82,34 +87,34 @@ def remember(clause: Clause, statement: Statement | None, speaker: str, antecede
         and word.dep_ in ("dobj", "pobj", "conj")
         and word.ent_type_ not in ("DATE", "TIME")
     ]
-    antecedents.thing = None
+    discourse.thing = None
     # With two candidates, a guess would put words in the speaker's mouth.
     if len(things) == 1 and things[0].pos_ in ("NOUN", "PROPN") and (len(nouns) == 1 or things[0] == clause.head):
-        words = Voice(speaker, False, {}).say(noun_phrase(things[0]))
+        words = Voice(discourse.speaker, False, {}).say(noun_phrase(things[0]))
         first, _, others = words.partition(" ")
-        antecedents.thing = f"the {others}" if first.lower() in ("a", "an", "the", "some") else words
-        antecedents.plural = things[0].tag_ in ("NNS", "NNPS")
+        discourse.thing = f"the {others}" if first.lower() in ("a", "an", "the", "some") else words
+        discourse.plural = things[0].tag_ in ("NNS", "NNPS")
 
 
 def _resolve(
-    clause: Clause, antecedents: Antecedents, own: bool, names_others: bool
+    clause: Clause, discourse: Discourse, own: bool, names_others: bool
 ) -> tuple[dict[int, str], list[Mention]]:
     resolved: dict[int, str] = {}
     meant: list[Mention] = []
     nouns = False
     for word in (*clause.subject, *clause.predicate):
         if word.lower_ in _PERSONAL and (own or word in clause.subject) and not names_others and not meant:
-            if word != clause.head and (person := antecedents.person(word.lower_)):
+            if word != clause.head and (person := discourse.person(word.lower_)):
                 resolved[word.i] = shown(_person(person).name) + "'s" * (word.tag_ == "PRP$")
                 meant.append(replace(person, is_subject=False))
-        elif word.lower_ in ("it", "they", "them") and antecedents.thing and not nouns and not resolved:
+        elif word.lower_ in ("it", "they", "them") and discourse.thing and not nouns and not resolved:
             dummy = word == clause.head and any(child.dep_ in ("xcomp", "ccomp") for child in clause.verb.rights)
             if (
-                antecedents.plural == (word.lower_ != "it")
+                discourse.plural in (None, word.lower_ != "it")
                 and not dummy
                 and (word == clause.head or word.head == clause.verb)
             ):
-                resolved[word.i] = antecedents.thing
+                resolved[word.i] = discourse.thing
         nouns = nouns or (word.pos_ == "NOUN" and word not in clause.subject)
     return resolved, meant
 
@@ -131,7 +136,9 @@ def _person(mention: Mention) -> Subject:
     return Subject(f"{mention.owner}'s {mention.relation}", True, mention.owner, mention.relation or "")
 
 
-def _third_party(clause: Clause, opening: str, found: list[Found], predicate: str) -> tuple[Subject, Mention | None]:
+def _third_party(
+    clause: Clause, opening: str, found: list[Found], predicate: str, discourse: Discourse
+) -> tuple[Subject, Mention | None]:
     whole = next((one.mention for one in found if one.first <= clause.head.i <= one.last), None)
     whole = whole if len(found) == 1 or (whole and whole.relation) else None
     name = opening.partition(" ")[2] if opening.lower().startswith("the ") else opening
@@ -139,7 +146,7 @@ def _third_party(clause: Clause, opening: str, found: list[Found], predicate: st
     if whole and whole.relation:
         subject = _person(whole) if whole.name else Subject(name, True, owner or None, noun)
         return subject, replace(whole, is_subject=True)
-    lone = len(clause.subject) == 1 and clause.head.tag_ != "NNS" and name == opening
+    lone = len(clause.subject) == 1 and name == opening and (clause.head.tag_ != "NNS" or _is_singular(clause))
     if whole and whole.name and not owner and stems(whole.name) == stems(opening):
         person = whole.kind == "person" or (
             lone and (_acts_as_person(name, predicate) or _could_be_person(name, predicate))
@@ -152,11 +159,17 @@ def _third_party(clause: Clause, opening: str, found: list[Found], predicate: st
                 is_subject=True,
             )
             return Subject(mention.name or name, person, noun=name), mention
-    if lone and stem(name) not in RELATIONS and _acts_as_person(name, predicate):
+    unknown = name.lower() not in discourse.lexicon and name.isalpha() and _could_be_person(name.title(), predicate)
+    if lone and stem(name) not in RELATIONS and (unknown or _acts_as_person(name, predicate)):
         return Subject(name.title(), True, noun=name), Mention(name=name.title(), kind="person", is_subject=True)
     if clause.subject[0].pos_ != "PROPN" and not owner and not name[:2].isupper():
         name = noun = name[0].lower() + name[1:]
     return Subject(name, stem(noun.split()[-1]) in RELATIONS, owner or None, noun), None
+
+
+def _is_singular(clause: Clause) -> bool:
+    """The parser takes "Ines" and "Jules" for plurals."""
+    return clause.predicate[0].tag_ == "VBZ" or clause.predicate[0].lower_ == "was"
 
 
 def _could_be_person(name: str, predicate: str) -> bool:
@@ -179,7 +192,7 @@ def _acts_as_person(name: str, predicate: str) -> bool:
     )
 
 
-def _names_value(clause: Clause) -> bool:
+def _names_value(clause: Clause, lexicon: frozenset[str]) -> bool:
     """Whether what follows "is" picks something out, as a name or a number does, and does not describe it."""
     rest = [
         word
@@ -188,6 +201,10 @@ def _names_value(clause: Clause) -> bool:
     ]
     if not rest or rest[0].pos_ in ("ADP", "SCONJ", "PART", "ADV") or rest[0].tag_ in ("VBG", "VBN"):
         return False
+    if rest[0].ent_type_ == "NORP" and rest[0].lower_.endswith(("ish", "ese", "ian", "can", "ench", "man")):
+        return False
+    if len(rest) <= 2 and rest[0].lower_ not in lexicon:
+        return True
     head = next((word for word in rest if word.head == clause.verb), rest[0])
     return (
         head.pos_ in ("PROPN", "NUM", "X", "SYM")

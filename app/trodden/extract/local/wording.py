@@ -34,6 +34,10 @@ def third_person(verb: str) -> str:
     return f"{lowered[:-1]}ies" if lowered.endswith("y") and lowered[-2:-1] not in "aeiou" else f"{lowered}s"
 
 
+def _after_they(verb: str) -> str:
+    return _AFTER_THEY.get(verb, verb)
+
+
 def sentence(text: str) -> str:
     return f"{text[0].upper()}{text[1:].rstrip('.')}."
 
@@ -55,8 +59,7 @@ class Voice:
             if token.lower_ in _THEY and token.text != "US" and token.pos_ != "NOUN":
                 changes[token.i] = self._speaker(token.lower_)
                 if token.lower_ == "i":
-                    agree = (lambda verb: _AFTER_THEY.get(verb, verb)) if self.named else third_person
-                    changes |= _agreeing(tokens[at + 1 :], agree)
+                    changes |= _agreeing(tokens[at + 1 :], _after_they if self.named else third_person)
             elif token.lower_ == "'s" and token.pos_ in ("AUX", "VERB"):
                 perfect = token.dep_ == "aux" and token.head.tag_ != "VBG"
                 changes[token.i] = " has" if perfect else " is"

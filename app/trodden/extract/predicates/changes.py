@@ -1,0 +1,102 @@
+"""Predicates that tell of a change: "moved to 10", "switched from vim to helix", "was cancelled"."""
+
+import re
+from dataclasses import replace
+
+from trodden.domain.claim import USER
+from trodden.extract.attributes import ATTRIBUTES, canonical
+from trodden.extract.dates import without_dates
+from trodden.extract.predicates.assertion import Assertion, Subject
+from trodden.extract.predicates.values import attribute_of, bare, head, is_name, kind_of, main_part
+from trodden.extract.predicates.verbs import Predicate
+from trodden.extract.words import FUNCTION_WORDS, RELATIONS, is_gerund, is_past, stem, stemmed, stems
+
+_SHIFT = re.compile(
+    r"(?P<thing>.*?)(?:\b(?:up|down|back|over|forward|out) )*(?:\bfrom (?P<old>.+?) )?(?:\b(?:up|down|back) )?"
+    r"\b(?:to|until) (?P<new>.+?)(?: from (?P<was>.+))?$",
+    re.I,
+)
+_EXCHANGE = re.compile(r"(?P<old>.+?) (?:in |out )?(?:in favou?r of|with|for) (?P<new>.+)", re.I)
+_RESULT = re.compile(r"(?P<thing>(?:their|his|her|my|our|the) .+?)(?: in)? (?P<new>\S+)$", re.I)
+_OWN = ("their ", "his ", "her ", "my ")
+_WHOLE = ("everything", "it all", "")
+
+
+def demise(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion | None:
+    active = _active(predicate)
+    length = active.opening(stemmed("demises"))
+    if not length or not subject.noun or base.negated or not is_past(active.words[0]):
+        return None
+    rest = without_dates(active.after(length))
+    if subject.is_person:
+        dead = stem(active.words[0]) in stems("die pass") or active is not predicate
+        return replace(base.ended("does", subject.noun), subject=subject.owner or USER) if dead else None
+    # "The shop sold cakes" has an object, where "the shop closed down for good" has none.
+    transitive = rest and active is predicate and rest.split()[0] not in FUNCTION_WORDS
+    return None if transitive else replace(base.ended("does", subject.noun), subject=subject.owner or USER)
+
+
+def shift(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion | None:
+    active = _active(predicate)
+    verb, rest = stem(active.words[0]), active.after(1)
+    told = is_past(active.words[0]) or is_gerund(active.words[0]) or predicate.tense == "future"
+    if base.negated or not told or base.change == "past":
+        return None
+    if verb in stemmed("exchanges") and (swap := _EXCHANGE.match(without_dates(rest))):
+        # "Left Acme for Globex" is a swap, and "left the cake for Ana" is not.
+        if verb not in stems("leave quit drop dump") or (is_name(swap["old"]) and is_name(swap["new"])):
+            return _switch(base, verb, bare(swap["old"]), swap["new"])
+        return None
+    if verb in stemmed("makeovers") and (result := _RESULT.match(without_dates(rest))):
+        remade = kind_of(result["new"]) in ("colour", "condition") or verb in stems("rewrite")
+        if remade and kind_of(result["new"]):
+            return replace(_moved(subject, base, result["thing"], result["new"]), attribute="description")
+    found = _SHIFT.match(rest) if verb in stemmed("shifts") else None
+    if not found:
+        return None
+    thing, old, new = without_dates(found["thing"]), found["old"] or found["was"], found["new"]
+    if thing not in _WHOLE:
+        carried = verb in stems("go bring") or thing.lower() in FUNCTION_WORDS
+        return None if carried else _moved(subject, base, thing, new)
+    if not subject.is_person:
+        went = verb == "go" and not any(map(str.isdigit, new))
+        return None if went else replace(base, attribute="is", value=new, change="replaced")
+    if verb == "go" and not ("back" in active.words[:2] and attribute_of(new) == "uses"):
+        return None
+    return _switch(base, verb, old, new) if verb in stemmed("switches") else None
+
+
+def _active(predicate: Predicate) -> Predicate:
+    """ "Was moved to" reads as "moved to"."""
+    words = predicate.words
+    passive = stem(words[0]) == "be" and len(words) > 1 and is_past(words[1])
+    return replace(predicate, text=predicate.after(1)) if passive else predicate
+
+
+def _moved(subject: Subject, base: Assertion, thing: str, new: str) -> Assertion:
+    """ "We pushed the standup to 10" is about the standup, whoever pushed."""
+    noun, own = bare(thing), thing.lower().startswith(_OWN)
+    attribute = "employer" if stem(noun) == "job" else canonical(noun)
+    if (own or noun == thing) and attribute in ATTRIBUTES and ATTRIBUTES[attribute].holds != "many":
+        return replace(base, attribute=attribute, value=without_dates(new), change="replaced")
+    name = f"{subject.name}'s {noun}" if own else noun
+    return replace(base, subject=name, attribute="is", value=new, change="replaced")
+
+
+def _switch(base: Assertion, verb: str, old: str | None, new: str) -> Assertion:
+    new = without_dates(new)
+    attribute = attribute_of(new) or attribute_of(old or "")
+    if attribute is None and not kind_of(new):
+        purpose = re.search(r" for (?!(?:a |the |their |my )?(?:new )?(?:work|job|school|univ|coll|good|love))", new)
+        if verb in stems("leave quit"):
+            attribute = "employer"
+        elif verb in stems("move relocate") and not purpose:
+            attribute = "residence" if is_name(new) else "dwelling" if head(new) in stemmed("homes") else None
+        elif verb == "transfer" and is_name(new):
+            attribute = "school"
+        elif is_name(new) and main_part(new).lower() not in RELATIONS and verb != "chang":
+            attribute = "uses"
+    elif attribute == "residence" and verb not in stems("move relocate transfer"):
+        attribute = None
+    begun = base.begun(attribute or "does", new, "replaced")
+    return replace(begun, value=f"{begun.value} instead of {without_dates(old)}") if old else begun

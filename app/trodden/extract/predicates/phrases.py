@@ -1,0 +1,113 @@
+"""Predicates that open with a phrase of the vocabulary: "works at", "gave up", "is allergic to"."""
+
+import re
+from dataclasses import replace
+
+from trodden.extract.dates import without_dates
+from trodden.extract.predicates.assertion import Assertion, Subject
+from trodden.extract.predicates.values import attribute_of, bare, head, is_name, kind_of, noun_attribute
+from trodden.extract.predicates.verbs import Phrase, Predicate, find_phrases
+from trodden.extract.words import RELATIONS, find_words, is_gerund, is_past, listed, stem, stemmed, stems
+
+_NEW_ONE = re.compile(r"\w+ an? (?:brand )?new (?P<noun>[\w ]+?)(?:(?:,|:| named| called| at| as) (?P<name>.+))?$")
+_GETTING = stems("have get see find hire start")
+
+
+def by_phrase(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion | None:
+    if subject.is_person and (found := _new_one(predicate, base) or _membership(predicate, base)):
+        return found
+    for phrase, rest in find_phrases(predicate):
+        value = without_dates(rest)
+        if (subject.is_person or phrase.attribute in ("uses", "has")) and _takes(phrase, predicate, value):
+            return _asserted(phrase, predicate, base, rest if phrase.attribute in ("has", "birthday") else value)
+    return None
+
+
+def _new_one(predicate: Predicate, base: Assertion) -> Assertion | None:
+    """ "I have a new dentist" ends the old one, whether or not it names the new."""
+    found = _NEW_ONE.match(without_dates(predicate.text))
+    if not found or base.negated or stem(predicate.words[0]) not in _GETTING:
+        return None
+    if head(found["noun"]) in stemmed("roles"):
+        attribute = noun_attribute(found["noun"])
+    elif found["noun"] == "job" and not found["name"]:
+        attribute = "employer"
+    else:
+        return None
+    return replace(base, attribute=attribute, value=found["name"] or f"a new {found['noun']}", change="replaced")
+
+
+def _membership(predicate: Predicate, base: Assertion) -> Assertion | None:
+    """One joins and leaves clubs and teams as well as employers."""
+    verb, value = stem(predicate.words[0]), without_dates(predicate.after(1))
+    if verb not in stems("join leave") or base.negated or head(value) not in stemmed("groups"):
+        return None
+    if verb != "join":
+        return base.ended("does", value) if not re.search(r" (?:at|early|after)\b", value) else None
+    return base.begun("team", value) if attribute_of(value) == "team" else replace(base, is_event=base.tense == "past")
+
+
+def _takes(phrase: Phrase, predicate: Predicate, value: str) -> bool:
+    """Whether the words after a phrase can be its value."""
+    first = next((word[0].lower() for word in find_words(value)), "")
+    if phrase.wants_name:
+        return is_name(value) and not re.search(r" at \d| (?:early|alone|a )", value)
+    if phrase.sense == "ends":
+        return _can_end(phrase, predicate, value, first)
+    if phrase.attribute == "employer":
+        return (
+            first not in listed("unnamed", "pronouns") and first[:1].isalpha() and head(value) not in stemmed("spots")
+        )
+    if phrase.attribute == "dwelling":
+        return head(value) in stemmed("homes")
+    if phrase.attribute == "household":
+        return len(phrase.choices) > 1 or value in ("alone", "on their own", "by themselves")
+    if phrase.attribute == "address":
+        return any(map(str.isdigit, value)) or head(value) in stems("street road avenue lane drive st rd ave")
+    if phrase.attribute == "vehicle":
+        return first in ("a", "an") or kind_of(value) == "car"
+    if phrase.attribute == "has" and first in ("back", "up", "rid", "out", "off"):
+        return False
+    return bool(first) and (
+        first not in listed("prepositions") or phrase.attribute in ("likes", "prefers", "wants", "learning")
+    )
+
+
+def _can_end(phrase: Phrase, predicate: Predicate, value: str, first: str) -> bool:
+    verb = predicate.words[0]
+    if not (is_past(verb) or is_gerund(verb) or stem(verb) == "be" or predicate.tense == "future"):
+        return False
+    if phrase.attribute != "does" or not first:
+        return phrase.attribute != "does" or verb == "quit"
+    if stem(verb) in stems("finish close drop stop") and len(phrase.choices) == 1:
+        # One finishes a coffee and drops a phone without giving either up.
+        named = is_name(value) and (
+            value[0].isupper() or attribute_of(value) == "uses" or stem(verb) in ("drop", "stop")
+        )
+        return (named or head(value) in stemmed("concluded")) and first not in listed("prepositions")
+    return first not in listed("prepositions", "pronouns") and head(value) not in stemmed("occasions")
+
+
+def _asserted(phrase: Phrase, predicate: Predicate, base: Assertion, value: str) -> Assertion:
+    happened = base.tense == "past" and base.change not in ("past", "ended")
+    if phrase.sense == "ends" and not base.negated:
+        return base.ended(phrase.attribute if value or phrase.attribute != "does" else "employer", value)
+    if phrase.sense == "ends" or (phrase.sense == "starts" and base.negated):
+        return replace(base, is_event=happened)
+    if phrase.sense == "starts":
+        if phrase.attribute == "has" and stem(predicate.words[0]) != "be" and not _is_kept(value):
+            return replace(base, is_event=happened)
+        return base.begun(phrase.attribute, value)
+    if predicate.begun and base.change == "none":
+        base = replace(base, change="became")
+    negated = base.negated != (phrase.sense == "opposites")
+    always = phrase.attribute in ("hometown", "birthday") or base.change == "became"
+    return replace(base, attribute=phrase.attribute, value=value, negated=negated, is_event=happened and not always)
+
+
+def _is_kept(value: str) -> bool:
+    """Whether getting this means having it: a car or a cat, but not a coffee, nor a phone for someone else."""
+    words = stems(bare(value))
+    gift = any(word in RELATIONS - stemmed("pets") for word in words)
+    durable = attribute_of(value) in ("uses", "vehicle") or head(value) in stemmed("pets", "goods")
+    return durable and not gift and not value.startswith(("their ", "my ", "the "))

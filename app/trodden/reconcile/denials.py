@@ -1,0 +1,63 @@
+"""Whether a denial or an ending reaches a claim."""
+
+from trodden.extract.words import stems
+from trodden.reconcile.readings import KEEPING, LIKING, Bearing, Reading
+
+_GENERAL = KEEPING | {"does"}
+_BELONGING = ("does", "description", "team", "school", "occupation")
+
+
+def of_denial(denial: Reading, claim: Reading, same_topic: bool) -> Bearing:
+    if not same_topic:
+        return _of_lost_topic(denial, claim)
+    given_up = denial.attribute in _GENERAL and denial.change in ("ended", "past") and not claim.lasting
+    if not (given_up or _comparable(denial, claim)):
+        return "none"
+    if not denial.words:
+        return "contradicts" if denial.attribute == claim.attribute and claim.holds != "many" else "none"
+    if denial.words == set(stems("drink")):
+        return "contradicts" if claim.words == denial.words or "alcohol" in claim.fillers else "none"
+    if not _covers(denial, claim, given_up):
+        return "none"
+    # One dog's death leaves "I have two dogs" half true.
+    several = claim.attribute == "has" and claim.fillers.get("amount", {"1"}) != {"1"} and claim.core[0].isdigit()
+    return "doubtful" if several and given_up and not (denial.claim.value or "").endswith("s") else "contradicts"
+
+
+def _comparable(denial: Reading, claim: Reading) -> bool:
+    attributes = {denial.attribute, claim.attribute}
+    if len(attributes) == 1 or attributes <= KEEPING or attributes in ({"is", "description"}, LIKING):
+        return True
+    # "Left Toastmasters" reads as leaving an employer, and ends what was said of Toastmasters.
+    return denial.attribute == "employer" and claim.attribute in _BELONGING
+
+
+def _covers(denial: Reading, claim: Reading, given_up: bool) -> bool:
+    """The denial says no more than the claim, and is of the thing itself: giving up coffee leaves the coffee table."""
+    said = claim.words | claim.kind_names | set(stems(claim.attribute) if given_up else ())
+    heads = {claim.verb, *claim.core[-1:]} | (said - claim.frame)
+    if claim.holds != "many" or (claim.claim.value or "").istitle():
+        heads |= claim.words
+    elif given_up and len(denial.words) == 1 and (claim.attribute == "has" or not claim.verb):
+        heads |= claim.context  # "a cat called Milo", "10mg of iron"
+    denied = tuple(word for word in (denial.verb, *denial.core) if word)
+    # "Sold my old red bike" is still of "a bike".
+    fuller = (
+        given_up and denied[-len(claim.core) :] == claim.core and not (denial.context or claim.context or claim.verb)
+    )
+    return (denial.words <= said or fuller) and not heads.isdisjoint(denied)
+
+
+def _of_lost_topic(denial: Reading, claim: Reading) -> Bearing:
+    """ "I sold my car" ends "my car is red"."""
+    topic = claim.path[len(denial.path) :]
+    if denial.change != "ended" or denial.attribute not in _GENERAL or not topic or not denial.words:
+        return "none"
+    if claim.path[: len(denial.path)] != denial.path or (claim.claim.subject_key and not claim.owner):
+        return "none"
+    about = topic[-1] in denial.words and (denial.words <= set(topic) or denial.words >= set(topic))
+    if about and denial.verb in ("", *topic) and not claim.claim.subject_key:
+        return "contradicts"
+    # "I stopped seeing Joan" ends "my therapist is Joan", and "quit acme" does not end "my favourite firm is Acme".
+    valued = claim.attribute == "is" and claim.words in (denial.words, denial.words - set(stems("see use")))
+    return "contradicts" if valued and stems("favourite")[0] not in topic else "none"
