@@ -21,6 +21,7 @@ class Settings(BaseSettings):
     rate_limit: int = Field(default=12_000, ge=0)
     index_memory_mb: int = Field(default=512, ge=0)
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    fetch_allow: str = ""
     llm_provider: Literal["none", "openai", "anthropic"] = "none"
     llm_base_url: str | None = None
     llm_model: str | None = None

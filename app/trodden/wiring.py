@@ -7,7 +7,13 @@ from typing import Literal
 
 from trodden.domain.errors import Unavailable
 from trodden.embedded.folders import cache_dir
+from trodden.embedded.packages import parser_model
+from trodden.extract.extractor import Extractor
+from trodden.extract.model.extractor import ModelExtractor
 from trodden.providers.embedder import load_embedder
+from trodden.providers.language import open_language_model
+from trodden.providers.outbound import AddressRule, Outbound
+from trodden.providers.parser import load_parser
 from trodden.providers.reranker import load_reranker
 from trodden.service.admin import check_embedding_model
 from trodden.service.background import Background
@@ -55,6 +61,8 @@ async def open_service(
             indexes=Indexes(database, background, embedder.dimension, settings.index_memory_mb * 2**20),
             footprints=Footprints(database, background),
             rate_limit=RateLimit(cache, settings.rate_limit),
+            outbound=Outbound(AddressRule.parse(settings.fetch_allow)),
+            extractor=await _extractor(settings, stack, progress) if role == "worker" else None,
             local_key=local_key,
         )
         if role == "api":
@@ -62,3 +70,16 @@ async def open_service(
         yield service
         with suppress(Unavailable):
             await service.footprints.flush()
+
+
+def local_extractor(progress: Callable[[str], None]) -> Extractor:
+    from trodden.extract.local.extractor import LocalExtractor  # imports spaCy, which only a worker needs
+
+    return LocalExtractor(load_parser(parser_model(progress)))
+
+
+async def _extractor(settings: Settings, stack: AsyncExitStack, progress: Callable[[str], None]) -> Extractor:
+    if model := open_language_model(settings):
+        stack.push_async_callback(model.close)
+        return ModelExtractor(model)
+    return await asyncio.to_thread(local_extractor, progress)

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from trodden.extract.extractor import Extractor
 from trodden.providers.embedder import Embedder
+from trodden.providers.outbound import Outbound
 from trodden.providers.reranker import Reranker
 from trodden.service.background import Background
 from trodden.service.footprints import Footprints
@@ -24,5 +26,8 @@ class Service:
     indexes: Indexes
     footprints: Footprints
     rate_limit: RateLimit
+    outbound: Outbound
+    extractor: Extractor | None = None
+    """None in a process that only serves the API."""
     local_key: str | None = field(default=None, repr=False)
     """A second admin key, which `serve` leaves in the data folder for its owner's commands."""
