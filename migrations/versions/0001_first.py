@@ -190,6 +190,13 @@ def upgrade() -> None:
     )
     op.create_index(op.f("recalls_served_idx"), "recalls", ["served"], unique=False, postgresql_using="gin")
     op.create_table(
+        "spent",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("spent_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "digest", name=op.f("spent_pkey")),
+    )
+    op.create_table(
         "writes",
         sa.Column("user_id", sa.Uuid(), nullable=False),
         sa.Column("id", sa.Text(collation="C"), nullable=False),
@@ -240,6 +247,53 @@ def upgrade() -> None:
     op.create_index(op.f("entries_terms_idx"), "entries", ["terms"], unique=False, postgresql_using="gin")
     op.create_index("entries_withheld_idx", "entries", ["user_id"], unique=False, postgresql_where="withheld")
     op.create_table(
+        "lookups",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("key", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("said_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id", "memory_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("lookups_user_id_memory_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("lookups_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "memory_id", "key", name=op.f("lookups_pkey")),
+    )
+    op.create_index(
+        op.f("lookups_user_id_key_said_at_memory_id_idx"),
+        "lookups",
+        ["user_id", "key", "said_at", "memory_id"],
+        unique=False,
+    )
+    op.create_table(
+        "mentions",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("form", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("entity_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("relation", sa.Text(), nullable=True),
+        sa.Column("owner", sa.Text(), nullable=True),
+        sa.Column("is_subject", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id", "memory_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("mentions_user_id_memory_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("mentions_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "memory_id", "form", name=op.f("mentions_pkey")),
+    )
+    op.create_index(
+        op.f("mentions_user_id_entity_id_form_memory_id_idx"),
+        "mentions",
+        ["user_id", "entity_id", "form", "memory_id"],
+        unique=False,
+    )
+    op.create_table(
         "sources",
         sa.Column("user_id", sa.Uuid(), nullable=False),
         sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
@@ -264,6 +318,59 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("user_id", "memory_id", "episode_id", "start", name=op.f("sources_pkey")),
     )
     op.create_index(op.f("sources_user_id_episode_id_idx"), "sources", ["user_id", "episode_id"], unique=False)
+    op.create_table(
+        "stances",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("said_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("said_seq", sa.BigInteger(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=True),
+        sa.Column("subject_key", sa.Text(collation="C"), nullable=True),
+        sa.Column("attribute", sa.Text(), nullable=True),
+        sa.Column("value", sa.Text(), nullable=True),
+        sa.Column("negated", sa.Boolean(), nullable=False),
+        sa.Column("change", sa.Text(), nullable=False),
+        sa.Column("term", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("starts_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("unsettled", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id", "memory_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("stances_user_id_memory_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("stances_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "memory_id", name=op.f("stances_pkey")),
+    )
+    op.create_index(
+        "stances_unsettled_idx", "stances", ["user_id"], unique=False, postgresql_where=sa.text("unsettled")
+    )
+    op.create_index(
+        "stances_upcoming_idx",
+        "stances",
+        ["user_id", "starts_at"],
+        unique=False,
+        postgresql_where=sa.text("starts_at IS NOT NULL"),
+    )
+    op.create_table(
+        "traces",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("extractor", sa.Text(), nullable=True),
+        sa.Column("input_tokens", sa.Integer(), nullable=False),
+        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.Column("steps", postgresql.JSONB(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id", "memory_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("traces_user_id_memory_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("traces_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "memory_id", name=op.f("traces_pkey")),
+    )
     op.create_table(
         "vectors",
         sa.Column("user_id", sa.Uuid(), nullable=False),

@@ -76,6 +76,8 @@ async def test_a_long_retry_after_is_handed_to_the_caller(server, model, as_date
     with pytest.raises(StageError, match="429") as failure:
         await model.complete(PROMPT)
     assert 1200 < failure.value.retry_after_s <= 1800
+    with pytest.raises(StageError, match="429"):
+        await model.complete(PROMPT)
     assert len(server.asked) == 1
 
 

@@ -3,7 +3,8 @@ from itertools import count
 import pytest
 
 from trodden.domain.claim import Mention
-from trodden.reconcile.entities import Directory, Sighting
+from trodden.domain.entity import Sighting
+from trodden.reconcile.entities import Directory
 
 
 def person(name, relation=None, owner="user"):

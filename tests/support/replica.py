@@ -1,6 +1,8 @@
 """A real Trodden on a loopback port, in a thread of the test process."""
 
 import asyncio
+import dataclasses
+import functools
 import socket
 import threading
 from concurrent.futures import Future
@@ -11,11 +13,13 @@ import uvicorn
 from trodden.api.app import create_app
 from trodden.service.jobs import run_next_job
 from trodden.settings import Settings
-from trodden.wiring import open_service
+from trodden.wiring import local_extractor, open_service
 from trodden.worker.handlers import HANDLERS
 from trodden.worker.runner import run_worker
 
 ADMIN_KEY = "admin-key-for-the-tests"
+
+_extractor = functools.cache(local_extractor)
 
 
 class Replica:
@@ -39,9 +43,10 @@ class Replica:
         """Run a coroutine on the replica's own loop, where its connections live."""
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result(timeout=120)
 
-    def work(self):
+    def work(self, extractor=None):
         """Run every job that is due, on a replica with no worker."""
-        while self.run(run_next_job(self.service, HANDLERS)):
+        service = dataclasses.replace(self.service, extractor=extractor or _extractor(print))
+        while self.run(run_next_job(service, HANDLERS)):
             pass
 
     def sql(self, query, *arguments):

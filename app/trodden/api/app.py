@@ -6,7 +6,7 @@ from trodden import __version__
 from trodden.api.docs import DESCRIPTION, add_docs
 from trodden.api.failures import CatchFailures
 from trodden.api.problems import handle_errors
-from trodden.api.routes import governance, memories, probes, recalls, remember, resolve, users
+from trodden.api.routes import claims, governance, memories, probes, recalls, remember, resolve, users
 from trodden.service.core import Service
 
 # In the order in which a newcomer would try them.
@@ -15,6 +15,7 @@ _ROUTERS = (
     resolve.router,
     recalls.router,
     memories.router,
+    claims.router,
     governance.router,
     users.router,
     probes.router,

@@ -49,6 +49,10 @@ class User:
         """A hash that recognises the same thing again, and says nothing of it to anyone without the secret."""
         return hmac.digest(self.secret, json.dumps(parts, default=str, sort_keys=True).encode(), "sha256")[:16]
 
+    def number(self, *parts: object) -> int:
+        """`digest`, cut to fit a bigint."""
+        return int.from_bytes(self.digest(*parts)[:8], signed=True)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Key:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from datetime import date
 from importlib.resources import files
@@ -33,11 +33,12 @@ class _Success:
     occasion: tuple[str | None, date]
 
 
-def find_routines(turns: Sequence[Memory], zone: ZoneInfo) -> list[Draft]:
+def find_routines(turns: Sequence[Memory], zone: ZoneInfo, without: Set[str] = frozenset()) -> list[Draft]:
     """`turns` are in order of arrival. What a tool, a document or a hook said is never a routine."""
     by_scope: defaultdict[str | None, list[_Success]] = defaultdict(list)
     for success in _successes(turns, zone):
-        by_scope[success.told.scope].append(success)
+        if without.isdisjoint(excerpt.turn_id for excerpt in success.excerpts):
+            by_scope[success.told.scope].append(success)
     groups = (g for same in by_scope.values() for g in alike(((s, frozenset(terms_of(s.steps))) for s in same), _ALIKE))
     return [_routine(group) for group in groups if len({success.occasion for success in group}) > 1]
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from trodden.domain.memory import Category
 from trodden.domain.user import Caller, Mode
+from trodden.reconcile.layers import RULING_LAYERS
+from trodden.service.claims import weigh_confirmed
 from trodden.service.core import Service
-from trodden.service.facts import RULING_LAYERS
 from trodden.service.lookup import require
 from trodden.service.unit import Unit, once, writing
 from trodden.service.visibility import settle
@@ -37,6 +38,7 @@ async def confirm(service: Service, caller: Caller, ids: Sequence[str]) -> list[
         await records.save(confirmed, "status", "authority")
         unit.changed.update(record.id for record in confirmed)
         unit.note("confirmed", (record.id for record in confirmed))
+        await weigh_confirmed(unit, (record.id for record in confirmed if named[record.id].status == "proposed"))
         return [record.id for record in confirmed]
 
     return await once(service.database, caller, list[str], act)

@@ -12,10 +12,12 @@ from trodden.domain.record import Record
 from trodden.domain.user import Caller, Reader
 from trodden.domain.write import Fact
 from trodden.govern.visibility import is_lost
+from trodden.reconcile.layers import authority_of
 from trodden.service.affected import Affected
+from trodden.service.claims import store_fact
 from trodden.service.core import Service
 from trodden.service.erasure import erase
-from trodden.service.facts import authority_of, capture_fact, store_fact
+from trodden.service.facts import capture_fact
 from trodden.service.lookup import require
 from trodden.service.unit import Unit, once, reading
 from trodden.service.visibility import settle
@@ -50,7 +52,7 @@ async def correct(service: Service, caller: Caller, memory_id: str, text: str, r
         old = (await Records(unit.tenant).get([old_id]))[old_id]
         new = _replacement(unit, old, fact)
         affected = await retire(unit, [old], new.id, reason=reason)
-        new_id_ = await store_fact(unit, new)
+        new_id_ = await store_fact(unit, new, corrects=old)
         served = await Recalls(unit.tenant).that_served([old.id, *(item.id for item in affected)])
         return Outcome(new_id_, old.id, affected, served)
 

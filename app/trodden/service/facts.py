@@ -6,24 +6,22 @@ from dataclasses import replace
 from trodden.capture.turns import ROLE_OF_TEXT, origin_of, without_own_context
 from trodden.domain.errors import Invalid
 from trodden.domain.ids import new_id
-from trodden.domain.memory import Authority, Kind, Layer, Origin
+from trodden.domain.memory import Kind, Layer, Origin
 from trodden.domain.record import Record
 from trodden.domain.user import Caller
 from trodden.domain.write import Arrival, Envelope, Fact
 from trodden.govern.secrets import redact
 from trodden.govern.sensitivity import classify
+from trodden.reconcile.layers import RULING_LAYERS, authority_of
+from trodden.service.claims import store_fact
 from trodden.service.core import Service
 from trodden.service.lookup import require
-from trodden.service.storing import add_memories
 from trodden.service.unit import Unit, once
-from trodden.service.visibility import settle
 from trodden.service.writes import record_write
 from trodden.store.arrivals import Arrivals
 from trodden.store.records import Records
 
 _CONFIDENCE: dict[Origin, float] = {"stated": 0.95, "observed": 0.8, "inferred": 0.6}
-RULING_LAYERS: tuple[Layer, ...] = ("procedural", "identity")
-"""These shape how an agent behaves, so only the person's own word puts something there unconfirmed."""
 
 
 def capture_fact(fact: Fact) -> Fact:
@@ -37,10 +35,6 @@ def capture_fact(fact: Fact) -> Fact:
     found = {category for part in (text, value or "") for span in classify(part) for category in span.categories}
     sensitivity = tuple(sorted(found.union(fact.sensitivity)))
     return replace(fact, text=text, subject=subject, attribute=attribute, value=value, sensitivity=sensitivity)
-
-
-def authority_of(layer: Layer, origin: Origin, *, governed: bool) -> Authority:
-    return "guidance" if governed and origin == "stated" and layer in RULING_LAYERS else "context"
 
 
 async def remember_fact(service: Service, caller: Caller, fact: Fact, envelope: Envelope) -> str:
@@ -62,20 +56,14 @@ async def _store_once(unit: Unit, record: Record) -> tuple[str, ...]:
     if earlier := await arrivals.like([arrival]):
         for first in (await Records(unit.tenant).get(earlier[-1].memory_ids)).values():
             lapsed = first.valid_until is not None and first.valid_until <= unit.now
-            if first.status != "superseded" and (not lapsed or first.valid_until == record.valid_until):
+            if first.status not in ("superseded", "compressed") and (
+                not lapsed or first.valid_until == record.valid_until
+            ):
                 return (first.id,)
     memory_id = await store_fact(unit, record)
     position = (await arrivals.last_position(thread) or 0) + 1
     await arrivals.add(thread, [replace(arrival, position=position, memory_ids=(memory_id,))])
     return (memory_id,)
-
-
-async def store_fact(unit: Unit, record: Record) -> str:
-    """Gives the id of the memory that now holds the fact."""
-    await add_memories(unit, [record])
-    if record.derived_from:
-        await settle(unit, [record.id])
-    return record.id
 
 
 async def _record(unit: Unit, fact: Fact, envelope: Envelope) -> Record:

@@ -13,6 +13,7 @@ from trodden.domain.text import readable
 from trodden.domain.user import User
 from trodden.providers.embedder import Embedder
 from trodden.retrieve.analysis import analyse
+from trodden.service.consolidation import schedule_consolidation
 from trodden.service.core import Service
 from trodden.service.stages import run_stage
 from trodden.service.storing import SMALL_WRITE
@@ -57,6 +58,7 @@ async def _index(service: Service, user_id: UUID, tasks: Sequence[Task]) -> None
         for analyses, is_withheld in ((shown, False), (withheld, True)):
             await Entries(unit.tenant).add({key: analyses[key] for key in done & analyses.keys()}, withheld=is_withheld)
         unit.changed |= done
+        await schedule_consolidation(unit)
 
 
 def _analyse(records: list[Record], embedder: Embedder) -> tuple[dict[str, Analysis], dict[str, Analysis]]:

@@ -35,7 +35,9 @@ _REVISED = (
 )
 
 
-async def admit(unit: Unit, claims: Sequence[Held], *, bulk: bool | None = None, own_row: bool = False) -> list[Decision]:
+async def admit(
+    unit: Unit, claims: Sequence[Held], *, bulk: bool | None = None, own_row: bool = False
+) -> list[Decision]:
     """Store new claims, in order. The caller adds their sources, to the memory that each decision names."""
     if not claims:
         return []
@@ -55,13 +57,13 @@ async def admit(unit: Unit, claims: Sequence[Held], *, bulk: bool | None = None,
     return decisions
 
 
-async def review(unit: Unit, ids: Iterable[str]) -> Ledger:
-    """Weigh stored claims again. Duplicates among them are merged."""
+async def review(unit: Unit, ids: Iterable[str], *, merge: bool = True) -> Ledger:
+    """Weigh stored claims again. Without `merge`, duplicates are left for consolidation."""
     claims = await load_claims(unit, ids)
     keyed = await asyncio.to_thread(lambda: [_keyed(claim, unit.user) for claim in claims])
     near = {held.id: held for held in await _bearing_on(unit, keyed)}
     ledger = Ledger((near | {held.id: held for held in keyed}).values(), unit.now)
-    await asyncio.to_thread(_review_each, ledger, keyed)
+    await asyncio.to_thread(_review_each, ledger, keyed, merge)
     await _save(unit, ledger)
     sources = Sources(unit.tenant)
     for duplicate, keeper in ledger.merged:
@@ -92,10 +94,10 @@ async def rekey(unit: Unit, claims: Sequence[Held]) -> None:
     await _add_lookups(unit, keyed)
 
 
-def _review_each(ledger: Ledger, claims: Sequence[Held]) -> None:
+def _review_each(ledger: Ledger, claims: Sequence[Held], merge: bool) -> None:
     # Newest first, so that of two duplicates the older id is the one that stays.
     for claim in reversed(claims):
-        ledger.review(claim.id)
+        ledger.review(claim.id, merge=merge)
 
 
 def _entity_keys(user: User, mentions: Iterable[Mention]) -> list[int]:
@@ -147,7 +149,9 @@ async def _add_lookups(unit: Unit, claims: Iterable[Held]) -> None:
 
 
 async def _save(unit: Unit, ledger: Ledger) -> None:
-    moved = [(ledger.before.get(held.id), held) for held in ledger.after.values() if held is not ledger.before.get(held.id)]
+    moved = [
+        (ledger.before.get(held.id), held) for held in ledger.after.values() if held is not ledger.before.get(held.id)
+    ]
     revised = [held.record for was, held in moved if was and was.record != held.record]
     await Records(unit.tenant).save(revised, *_REVISED)
     await Stances(unit.tenant).save(held.stance for was, held in moved if not was or was.stance != held.stance)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from trodden.domain.user import Caller
 from trodden.service.affected import Affected, effect_of
+from trodden.service.claims import catch_up
 from trodden.service.core import Service
 from trodden.service.lookup import Selection, require, selected
 from trodden.service.unit import Unit, once
@@ -45,6 +46,7 @@ async def set_revoked(unit: Unit, ids: Sequence[str], *, revoked: bool, reason: 
     }
     await records.save(list(flipped.values()), "revoked_at")
     shifts = await settle(unit, flipped)
+    await catch_up(unit, [memory_id for memory_id, shift in shifts.items() if effect_of(shift) == "restored"])
     reached = {memory_id: shift for memory_id, shift in shifts.items() if memory_id not in flipped}
     cause = next(iter(flipped)) if len(flipped) == 1 else None
     unit.note("revoked" if revoked else "restored", flipped, reason=reason)

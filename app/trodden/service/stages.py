@@ -27,11 +27,15 @@ def first_batch(tasks: Sequence[Task]) -> list[Task]:
 
 
 async def run_stage(
-    database: Database, user_id: UUID, stage: Stage, process: Callable[[list[Task]], Awaitable[None]]
+    database: Database,
+    user_id: UUID,
+    stage: Stage,
+    process: Callable[[list[Task]], Awaitable[None]],
+    limit: int = BATCH,
 ) -> timedelta | None:
     """`process` must finish its tasks in the transaction that stores their results. Gives when to run again."""
     async with reading(database, user_id) as tenant:
-        tasks = first_batch(await Work(tenant).due(stage, BATCH))
+        tasks = first_batch(await Work(tenant).due(stage, limit))
         if not tasks:
             return await Work(tenant).next_retry(stage)
     try:
@@ -40,6 +44,7 @@ async def run_stage(
         raise
     except StageError as error:
         await _fail(database, user_id, stage, tasks, error)
+        return timedelta(seconds=error.retry_after_s or 0)
     except Exception as error:  # noqa: BLE001 - a bug must become a visible failure, and must not block the list
         log_failure("stage_failed", error, stage=stage)
         unexpected = StageError(f"The {stage} stage hit an unexpected {type(error).__name__}. See the worker's log.")

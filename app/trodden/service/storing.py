@@ -31,6 +31,12 @@ async def add_memories(unit: Unit, records: Sequence[Record], *, bulk: bool | No
     return veiled
 
 
+async def queue_extraction(unit: Unit, turns: Sequence[Record]) -> None:
+    if turns:
+        await Work(unit.tenant).add("extract", turns, bulk=is_bulk(turns))
+        unit.wake.add("extract")
+
+
 async def queue_indexing(unit: Unit, records: Sequence[Record], *, bulk: bool | None = None) -> None:
     if worded := [record for record in records if record.shown or record.withheld_text]:
         await Work(unit.tenant).add("index", worded, bulk=is_bulk(worded) if bulk is None else bulk)

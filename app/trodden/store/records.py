@@ -48,6 +48,10 @@ class Records(Repository):
         """The kind of every memory, by id."""
         return {row.id: row.kind for row in await self.run(self.select(memories, memories.c.id, memories.c.kind))}
 
+    async def derive(self, memory_id: str, parent_id: str) -> None:
+        """For a stored memory whose `derived_from` has gained this parent."""
+        await self.insert(derivations, [{"parent_id": parent_id, "memory_id": memory_id}])
+
     async def children(self, ids: Iterable[str]) -> set[str]:
         """What is derived from these."""
         statement = self.select(derivations, derivations.c.memory_id).where(among(derivations.c.parent_id, ids))

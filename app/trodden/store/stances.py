@@ -81,6 +81,8 @@ class Lookups(Repository):
                 .limit(each)
                 .lateral()
             )
-            for memory_id, key in await self.run(select(hits.c.memory_id, asked.c.key).select_from(asked.join(hits, true()))):
+            for memory_id, key in await self.run(
+                select(hits.c.memory_id, asked.c.key).select_from(asked.join(hits, true()))
+            ):
                 found[memory_id].append(key)
         return found

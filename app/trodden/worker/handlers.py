@@ -1,10 +1,14 @@
 """Every kind of job, and what runs it."""
 
+from trodden.service.consolidation import consolidate_when_due
 from trodden.service.deletion import purge
+from trodden.service.extraction import extract_batch
 from trodden.service.indexing import index_batch
 from trodden.service.jobs import Handler
 
 HANDLERS: dict[str, Handler] = {
     "index": index_batch,
+    "extract": extract_batch,
+    "consolidate": consolidate_when_due,
     "purge": purge,
 }

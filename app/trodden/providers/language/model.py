@@ -1,6 +1,7 @@
 """Asking a model: retries, token counts, and what counts as a failure, alike for every provider."""
 
 import asyncio
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Generic, Literal, Protocol, TypeVar
@@ -62,12 +63,18 @@ class LanguageModel:
     def __init__(self, name: str, wire: Wire) -> None:
         self.name = name
         self._wire = wire
+        self._resting: tuple[float, str] = (0.0, "")
+        """Until when the provider asked to be left alone, and why. It binds every caller in this process."""
 
     async def complete(self, prompt: Prompt) -> Reply[str]:
         return await self.ask(prompt, str)
 
     async def ask(self, prompt: Prompt, read: Callable[[str], T]) -> Reply[T]:
         """`read` turns the reply's text into a value, or raises `BadReply` to have the question asked again."""
+        until, why = self._resting
+        if (rest := until - time.monotonic()) > LONGEST_PAUSE_S:
+            raise Transient(why, retry_after_s=rest)
+        await asyncio.sleep(max(rest, 0))
         input_tokens = output_tokens = attempt = 0
         while True:
             attempt += 1
@@ -79,6 +86,8 @@ class LanguageModel:
             except Transient as failure:
                 pause = _pause(failure, attempt)
                 if attempt == ATTEMPTS or pause > LONGEST_PAUSE_S:
+                    if failure.retry_after_s:
+                        self._resting = (time.monotonic() + pause, str(failure))
                     raise
             await asyncio.sleep(pause)
 

@@ -1,5 +1,5 @@
 """People, places and things, and the names that they go by."""
 
-from trodden.reconcile.entities.directory import Directory, Sighting, keys
+from trodden.reconcile.entities.directory import Directory, keys
 
-__all__ = ["Directory", "Sighting", "keys"]
+__all__ = ["Directory", "keys"]

@@ -2,20 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 
 from trodden.domain.claim import Mention
+from trodden.domain.entity import Sighting
 from trodden.reconcile.entities import relations
 from trodden.reconcile.entities.names import agree, full_forms, overlap, person_name, plain
-
-
-@dataclass(frozen=True, slots=True)
-class Sighting:
-    """One way in which an entity has been mentioned. An entity is nothing more than its sightings."""
-
-    entity: str
-    mention: Mention
-    conversation: str | None = None
 
 
 def keys(mention: Mention) -> frozenset[str]:
@@ -72,6 +63,8 @@ class Directory:
             # "My sister" gets her name, unless there is another sister whom those words may have meant.
             if len(tied) == 1 and not _names(self._mentions[tied[0]]) and tie[1] not in relations.MANY:
                 return tied[0]
+        spelling = plain(mention.name or "")
+        fitting = [entity for entity in fitting if spelling in map(plain, _names(self._mentions[entity]))] or fitting
         if len(fitting) > 1:
             here = [entity for entity in fitting if conversation and conversation in self._seen_in[entity]]
             fitting = here or [entity for entity in fitting if not _ties(self._mentions[entity])]
