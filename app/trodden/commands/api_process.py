@@ -10,7 +10,6 @@ from trodden.commands.listener import BACKLOG, bound, listen, local_url
 from trodden.commands.supervisor import supervised_worker
 from trodden.commands.terminal import on_signal, say
 from trodden.commands.welcome import local_key_file, welcome
-from trodden.embedded.packages import parser_model
 from trodden.embedded.servers import Servers, open_servers, refuse_second_serve
 from trodden.settings import Settings, load_settings
 
@@ -48,8 +47,7 @@ async def _serve(settings: Settings, servers: Servers, listener: socket.socket, 
         )
         worker = None
         if with_worker:
-            # Only now, so that the worker finds every model downloaded and converted.
-            parser_model(say)
+            # Only now, so that the worker finds the models they share downloaded and converted.
             say("Starting the worker")
             worker = await stack.enter_async_context(supervised_worker(servers))
 

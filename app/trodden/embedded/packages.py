@@ -1,9 +1,10 @@
 """Programs and data from conda-forge, downloaded once into the cache folder."""
 
-import asyncio
+import json
 import shutil
-import threading
-from collections.abc import Callable, Coroutine
+import subprocess
+import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from trodden.domain.errors import StartupError
@@ -12,7 +13,6 @@ from trodden.embedded.locks import locked
 from trodden.settings import load_settings
 
 Progress = Callable[[str], None]
-_Download = Callable[[str, Path], Coroutine[None, None, None]]
 
 # A data folder can be opened only by the major version that made it.
 POSTGRES_MAJOR = 18
@@ -37,43 +37,16 @@ def valkey_program(progress: Progress) -> Path:
 def parser_model(progress: Progress) -> Path:
     """The folder that `spacy.load` opens."""
     name = f"en_core_web_sm-{_PARSER_VERSION}"
-
-    async def download(channel: str, folder: Path) -> None:
-        from rattler import Channel, Client
-        from rattler.package_streaming import download_and_extract
-
-        url = f"{Channel(channel).base_url.rstrip('/')}/{_PARSER_FILE}"
-        digest, _ = await download_and_extract(Client.default_client(), url, folder)
-        if digest.hex() != _PARSER_SHA256:
-            raise OSError("the file's checksum is wrong")
-
-    return _cached(name, "the English parser", download, progress) / "site-packages" / "en_core_web_sm" / name
+    folder = _cached(name, "the English parser", {"file": _PARSER_FILE, "sha256": _PARSER_SHA256}, progress)
+    return folder / "site-packages" / "en_core_web_sm" / name
 
 
 def install(name: str, title: str, choices: list[list[str]], progress: Progress) -> Path:
     """Install the first of `choices` that this platform has, with its dependencies, and give the folder."""
-
-    async def download(channel: str, folder: Path) -> None:
-        import rattler
-        from rattler.exceptions import SolverError
-
-        scratch = folder / ".downloads"
-        gateway = rattler.Gateway(cache_dir=scratch / "index")
-        machine = rattler.VirtualPackage.detect()
-        for specs in choices:
-            try:
-                records = await rattler.solve([channel], specs, gateway=gateway, virtual_packages=machine)
-                break
-            except SolverError:
-                if specs is choices[-1]:
-                    raise
-        await rattler.install(records, folder, cache_dir=scratch / "packages", show_progress=False)
-        shutil.rmtree(scratch)
-
-    return _cached(name, title, download, progress)
+    return _cached(name, title, {"choices": choices}, progress)
 
 
-def _cached(name: str, title: str, download: _Download, progress: Progress) -> Path:
+def _cached(name: str, title: str, order: dict[str, object], progress: Progress) -> Path:
     # An install has its own path written into it, so it is made in place, and made again if it has been moved.
     folder = cache_dir() / name
     marker = folder / ".complete"
@@ -84,12 +57,12 @@ def _cached(name: str, title: str, download: _Download, progress: Progress) -> P
     try:
         if is_complete():
             return folder
-        with locked(folder.with_name(f"{name}.lock")):
+        with locked(folder.with_name(f"{name}.lock")) as lock:
             if not is_complete():
                 progress(f"Downloading {title} (first start only)")
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir()
-                _fetch(title, download, folder)
+                _fetch(title, order, folder, lock)
                 _make_readable(folder)
                 marker.write_bytes(bytes(folder))
                 marker.chmod(0o644)
@@ -100,41 +73,27 @@ def _cached(name: str, title: str, download: _Download, progress: Progress) -> P
     return folder
 
 
-def _fetch(title: str, download: _Download, folder: Path) -> None:
-    from rattler import exceptions
-
-    channel = load_settings().conda_channel
-
-    # On a thread of its own, because the caller may be inside an event loop.
-    loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_forever, daemon=True)
-    thread.start()
-    try:
-        asyncio.run_coroutine_threadsafe(download(channel, folder), loop).result()
-    except (
-        OSError,
-        exceptions.ExtractError,
-        exceptions.FetchRepoDataError,
-        exceptions.GatewayError,
-        exceptions.InstallerError,
-        exceptions.InvalidChannelError,
-        exceptions.IoError,
-        exceptions.SolverError,
-    ) as error:
+def _fetch(title: str, order: dict[str, object], folder: Path, lock: int) -> None:
+    order = order | {"channel": load_settings().conda_channel, "folder": str(folder)}
+    # The child shares the lock, so that no later start clears the folder while it still writes there.
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", "trodden.embedded.downloads"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        pass_fds=[lock],
+        start_new_session=True,
+        text=True,
+        errors="replace",
+    ) as child:
+        assert child.stdin and child.stderr
+        print(json.dumps(order), file=child.stdin, flush=True)
+        complaints = child.stderr.read().strip().splitlines() or ["the download was stopped"]
+        child.wait()  # before its input closes
+    if child.returncode != 0:
         raise StartupError(
-            f"Cannot download {title}: {_gist(error)}. "
+            f"Cannot download {title}: {complaints[-1]}. "
             "Check the network and HTTPS_PROXY, or set TRODDEN_CONDA_CHANNEL to a mirror of conda-forge."
-        ) from None
-    finally:
-        loop.call_soon_threadsafe(loop.stop)
-        thread.join()
-        loop.close()
-
-
-def _gist(error: Exception) -> str:
-    """What was tried and the deepest cause, out of rattler's chain of causes."""
-    causes = [" ".join(cause.split())[:200].rstrip(".") for cause in str(error).split("Caused by:")]
-    return ": ".join(dict.fromkeys([causes[0], causes[-1]]))
+        )
 
 
 def _make_readable(folder: Path) -> None:
