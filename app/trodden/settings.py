@@ -18,14 +18,20 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     redis_url: SecretStr | None = None
     admin_key: SecretStr | None = None
+    secret_key: SecretStr | None = None
     rate_limit: int = Field(default=12_000, ge=0)
     index_memory_mb: int = Field(default=512, ge=0)
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     fetch_allow: str = ""
+    object_store_url: str | None = None
+    pointer_quota_mb: float = Field(default=256, gt=0, allow_inf_nan=False)
+    searxng_url: str | None = None
     llm_provider: Literal["none", "openai", "anthropic"] = "none"
     llm_base_url: str | None = None
     llm_model: str | None = None
     llm_api_key: SecretStr | None = None
+    llm_input_cents_per_mtok: float = Field(default=300, ge=0, allow_inf_nan=False)
+    llm_output_cents_per_mtok: float = Field(default=1500, ge=0, allow_inf_nan=False)
 
 
 def load_settings() -> Settings:

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 from typing import Literal
 
 from trodden.domain.errors import Unavailable
-from trodden.embedded.folders import cache_dir
+from trodden.embedded.folders import cache_dir, data_dir
 from trodden.embedded.packages import parser_model
 from trodden.extract.extractor import Extractor
 from trodden.extract.model.extractor import ModelExtractor
@@ -15,6 +16,7 @@ from trodden.providers.language import open_language_model
 from trodden.providers.outbound import AddressRule, Outbound
 from trodden.providers.parser import load_parser
 from trodden.providers.reranker import load_reranker
+from trodden.providers.vault import Vault
 from trodden.service.admin import check_embedding_model
 from trodden.service.background import Background
 from trodden.service.core import Service
@@ -62,6 +64,7 @@ async def open_service(
             footprints=Footprints(database, background),
             rate_limit=RateLimit(cache, settings.rate_limit),
             outbound=Outbound(AddressRule.parse(settings.fetch_allow)),
+            vault=Vault(settings, partial(data_dir, settings)),
             extractor=await _extractor(settings, stack, progress) if role == "worker" else None,
             local_key=local_key,
         )

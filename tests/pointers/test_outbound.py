@@ -68,7 +68,7 @@ async def test_redirects_are_capped_and_a_post_follows_none(site):
 async def test_a_secret_goes_to_its_own_host_and_no_redirect_or_later_call_carries_anything(site, lookups):
     site.put("/end", "done")
     url = site.put("/start", status=302, location="/end", set_cookie="session=1")
-    secret, client = Secret(host="127.0.0.1", header="authorization", value="Bearer s3cret"), outbound()
+    secret, client = Secret(host="127.0.0.1", name="authorization", value="Bearer s3cret"), outbound()
     await client.send(Call(url=url, secret=secret))
     await client.send(Call(url=f"http://site.test:{site.port}/end", secret=secret))
     assert [request.headers.get("authorization") for request in site.seen] == ["Bearer s3cret", None, None]

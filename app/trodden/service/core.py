@@ -6,6 +6,7 @@ from trodden.extract.extractor import Extractor
 from trodden.providers.embedder import Embedder
 from trodden.providers.outbound import Outbound
 from trodden.providers.reranker import Reranker
+from trodden.providers.vault import Vault
 from trodden.service.background import Background
 from trodden.service.footprints import Footprints
 from trodden.service.indexes import Indexes
@@ -27,6 +28,7 @@ class Service:
     footprints: Footprints
     rate_limit: RateLimit
     outbound: Outbound
+    vault: Vault
     extractor: Extractor | None = None
     """None in a process that only serves the API."""
     local_key: str | None = field(default=None, repr=False)

@@ -25,12 +25,13 @@ class Caps:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Secret:
-    """A header that only one host may see."""
+    """A header or a query parameter that only one host may see."""
 
     host: str
     """A name or an address, with a port if it is bound to one."""
-    header: str
+    name: str
     value: str = field(repr=False)
+    in_query: bool = False
 
     def is_for(self, host: str, port: int) -> bool:
         name = f"[{host}]" if ":" in host else host.rstrip(".")

@@ -16,6 +16,7 @@ from trodden.providers.outbound.client import NOT_ALLOWED, host_and_port
 _HEADERS = {"user-agent": f"Trodden/{__version__}", "accept": "*/*", "accept-encoding": "gzip, deflate"}
 _REDIRECTS = (301, 302, 303, 307, 308)
 _CONNECT_S = 5.0
+_NO_SUCH_HOST = "The host name was not found."
 
 
 class GuardedTransport(httpx2.AsyncBaseTransport):
@@ -54,6 +55,8 @@ class GuardedTransport(httpx2.AsyncBaseTransport):
             finally:
                 await response.aclose()
             url = url.join(response.headers["location"])
+            if call.secret and call.secret.in_query:  # servers copy the query into their redirects
+                url = url.copy_remove_param(call.secret.name)
         raise OutboundError(f"The server redirected more than {call.caps.redirects} times.")
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
@@ -79,12 +82,17 @@ class GuardedTransport(httpx2.AsyncBaseTransport):
         permitted = [address for address in await _look_up(host, port) if self._rule.permits(host, address)]
         if not permitted:
             raise Refused(NOT_ALLOWED)
-        headers = request.headers.copy()
-        if self._secret and not self._moved and self._secret.is_for(host, port):
-            headers[self._secret.header] = self._secret.value
+        target, headers = request.url, request.headers.copy()
+        if (secret := self._secret) and not self._moved and secret.is_for(host, port):
+            if target.scheme == "http" and any(AddressRule().permits(host, address) for address in permitted):
+                raise Refused("A credential is never sent unencrypted to a public address. Use https.")
+            if secret.in_query:
+                target = target.copy_set_param(secret.name, secret.value)
+            else:
+                headers[secret.name] = secret.value
         extensions = {"sni_hostname": host, "timeout": {"connect": _CONNECT_S}}
         for address in permitted:
-            url = request.url.copy_with(host=str(address))
+            url = target.copy_with(host=str(address))
             pinned = httpx2.Request(request.method, url, headers=headers, stream=request.stream, extensions=extensions)
             try:
                 return await self._wire.handle_async_request(pinned)
@@ -115,8 +123,10 @@ class _Capped(httpx2.AsyncByteStream):
 async def _look_up(host: str, port: int) -> list[Address]:
     if address := literal(host):
         return [address]
+    if host.rstrip(".").endswith(".invalid"):  # reserved by RFC 6761, so that examples reach nothing
+        raise OutboundError(_NO_SUCH_HOST)
     try:
         found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
-        raise OutboundError("The host name was not found.") from None
+        raise OutboundError(_NO_SUCH_HOST) from None
     return list(dict.fromkeys(ip_address(entry[4][0]) for entry in found))
