@@ -70,7 +70,7 @@ class Indexes:
         if not self.will_load(user):
             return None, False
         if user.last_seq <= PAGE:
-            return await self._load(user), True
+            return await self.load(user), True
         if user.user_id not in self._loading:
             self._loading.add(user.user_id)
             self._background.start(self._load_later(user, self._loaded.pop(user.user_id, None)))
@@ -102,11 +102,11 @@ class Indexes:
                 if stale is not None and await self._catch_up(user.user_id, stale, None):
                     self._admit(user, stale)
                 else:
-                    await self._load(user)
+                    await self.load(user)
         finally:
             self._loading.discard(user.user_id)
 
-    async def _load(self, user: User) -> UserIndex | None:
+    async def load(self, user: User) -> UserIndex | None:
         """Pages are read at different moments. That is safe: whatever changes meanwhile is logged after `version`."""
         index = UserIndex(user.secret, user.version, Index(self._dimension), Index(self._dimension))
         for after_seq in range(0, user.last_seq, PAGE):

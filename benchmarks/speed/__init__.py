@@ -1,0 +1,1 @@
+"""The speed of resolve, against a floor and against other memory services."""
