@@ -5,11 +5,11 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from itertools import count
 from pathlib import Path
 
 from benchmarks.extract import make_turn, open_extractor
 from trodden.domain.claim import Claim
-from trodden.domain.ids import new_id
 from trodden.extract.local.extractor import LocalExtractor
 from trodden.reconcile.claims import lookup_keys, reconcile
 from trodden.reconcile.entities import Directory
@@ -34,7 +34,7 @@ class Ledger:
 
     def __init__(self) -> None:
         self.claims: dict[str, Known] = {}
-        self._directory = Directory((), new_id)
+        self._directory = Directory((), map(str, count()).__next__)
 
     def tell(self, claim: Claim) -> None:
         placed = [(one, self._directory.place(one)) for one in claim.mentions]
@@ -91,9 +91,9 @@ def judge(extractor: LocalExtractor, pair: Pair) -> str:
 def score(extractor: LocalExtractor, name: str, pairs: Sequence[Pair], *, failures: bool) -> None:
     for relation, right in (("update", "retired"), ("compatible", "kept")):
         results = [(pair, judge(extractor, pair)) for pair in pairs if pair.relation == relation]
-        count, missed = (sum(result == wanted for _, result in results) for wanted in (right, "missed"))
-        share = count / max(1, len(results))
-        print(f"{name:7} {relation:10} {count}/{len(results)} {right} ({share:.1%}); {missed} gave no first claim")
+        good, missed = (sum(result == wanted for _, result in results) for wanted in (right, "missed"))
+        share = good / max(1, len(results))
+        print(f"{name:7} {relation:10} {good}/{len(results)} {right} ({share:.1%}); {missed} gave no first claim")
         for pair, result in results if failures else ():
             if result != right:
                 print(f"    {result}: {pair.first} | {pair.second}")

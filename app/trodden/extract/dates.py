@@ -26,10 +26,10 @@ _COUNT = r"\d{1,3}|" + "|".join(sorted(_COUNTS, key=len, reverse=True))
 _UNIT = "day|week|month|year"
 _PHRASE = re.compile(
     rf"""\b(?:(?P<lead>until|till|til|through|since|from|starting(?:\ (?:on|in|from))?|as\ of|by|on|in|for|during)\ )?
-    (?:(?:just|about|around|almost|nearly|over|earlier|later|early|late|the\ (?:end|rest)\ of)\ )?
+    (?:(?:just|about|around|almost|nearly|over|earlier|later|(?:early|late)(?!\ (?:last\ night|to|yes|this\ [me]))|the\ (?:end|rest)\ of)\ )?
     (?: (?P<day>the\ day\ (?:before\ yesterday|after\ tomorrow)|yesterday|last\ night|today|tonight|tomorrow
             |this\ (?:morning|afternoon|evening))(?:\ (?:morning|afternoon|evening|night))?
-      | (?P<ago>{_COUNT})\ (?P<ago_unit>{_UNIT})s?\ (?:ago|back)
+      | (?<!\d[.,])(?P<ago>{_COUNT})\ (?P<ago_unit>{_UNIT})s?\ (?:ago|back)
       | (?P<next>the\ next\ )?(?P<count>{_COUNT})\ (?P<count_unit>{_UNIT})s?
       | (?<!the\ )(?P<which>last|this\ past|this\ coming|this|next)\ (?P<unit>weekend|week|month|year|quarter)
       | (?P<iso>\d{{4}}-\d\d-\d\d)
@@ -159,7 +159,9 @@ def _ago(match: re.Match[str], today: date, ahead: bool) -> _Found:
 
 def _ahead(match: re.Match[str], today: date, ahead: bool) -> _Found:
     lead, unit = (match["lead"] or "").lower(), _UNITS[match["count_unit"].lower()]
-    if (lead == "in" and ahead) or (lead == "for" and match["next"]):
+    if lead == "in" and ahead and not match["next"]:
+        return _shift(_floor(today, unit), unit, _count(match["count"])), unit
+    if lead == "for" and match["next"]:
         return _shift(today, unit, _count(match["count"])), "day"
     return None
 

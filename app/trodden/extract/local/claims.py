@@ -9,7 +9,7 @@ from trodden.domain.memory import Kind, Span
 from trodden.extract.attributes import ATTRIBUTES
 from trodden.extract.dates import find_periods, timing
 from trodden.extract.local.statements import Statement
-from trodden.extract.local.wording import sentence, third_person
+from trodden.extract.local.wording import sentence, shown, third_person
 from trodden.extract.predicates.assertion import Assertion
 from trodden.extract.predicates.verbs import read_verbs
 from trodden.extract.words import RELATIONS, is_gerund, is_past, stems
@@ -82,6 +82,14 @@ def make_claims(statement: Statement, assertion: Assertion, span: Span, turn: Tu
         yield claim
 
 
+def as_opinion(statement: Statement, speaker: str) -> tuple[Statement, Assertion]:
+    """ "Board games are the best" is a fact only as what the speaker thinks."""
+    view = f"{statement.subject.name} {statement.predicate}"
+    mentions = tuple(replace(one, is_subject=False) for one in statement.mentions)
+    held = replace(statement, opening=shown(speaker), predicate=f"thinks {view}", mentions=mentions)
+    return held, Assertion(subject=speaker, attribute="thinks", value=view)
+
+
 def _kind(assertion: Assertion, said: str, verb: str, turn: Turn, changes: bool) -> Kind:
     if assertion.is_event:
         return "event"
@@ -105,7 +113,7 @@ def _kind(assertion: Assertion, said: str, verb: str, turn: Turn, changes: bool)
             return "commitment"
     elif assertion.tense == "future" and assertion.attribute != "is" and not periods:
         return "commitment"
-    liking = assertion.attribute in ("likes", "prefers", "wants") or stems(assertion.attribute)[:1] == stems(
+    liking = assertion.attribute in ("likes", "prefers", "wants", "thinks") or stems(assertion.attribute)[:1] == stems(
         "favourite"
     )
     return "preference" if liking else "fact"

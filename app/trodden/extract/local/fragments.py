@@ -10,9 +10,10 @@ from trodden.extract.predicates.values import kind_of
 from trodden.extract.predicates.verbs import Predicate, find_phrases
 from trodden.extract.words import FUNCTION_WORDS, is_gerund, is_past, listed, stem, stemmed, stems
 
-_LATELY = re.compile(r"\b(?:now|nowadays|these days|any ?more|again|currently|lately|instead|still|just|as of|since)\b")
+_LATELY = re.compile(r"\b(?:now|nowadays|these days|any ?more|again|currently|lately|instead|as of)\b")
 _FINITE = listed("auxiliaries") - {"be", "been", "being", "do", "have"}
 _SUBJECTS = frozenset({"i", "we", "he", "she", "they", "you"})
+_CAUSES = frozenset({"helps", "makes", "keeps", "takes", "gives", "sounds", "seems", "feels", "brings", "lets"})
 _PERSONAL_KINDS = ("diet", "marital_status")
 
 
@@ -25,6 +26,8 @@ def with_subjects(sentence: Sentence) -> Sentence:
         lead -= bare[lead - 1 : lead + 1] == ["no", "longer"]
         first = not any(word.bare not in listed("openers", "adverbs") for word in words)
         missing = _missing(bare[lead:], bool(_LATELY.search(" ".join(bare))), first) if speaking else ""
+        if missing and is_gerund(bare[lead]) and not _is_progressive(bare[lead:], piece[-1] is sentence.words[-1]):
+            missing = ""
         if missing:
             while lead and bare[lead - 1] in listed("adverbs") and piece[lead - 1].text[-1].isalpha():
                 lead -= 1
@@ -54,13 +57,15 @@ def _missing(words: list[str], lately: bool, first: bool) -> str:
         return ""
     opening = words[0]
     clause = words[: next((at for at, word in enumerate(words) if word in listed("conjunctions") | _SUBJECTS), None)]
-    if opening in ("am", "had") or words[:2] == ["used", "to"]:
+    if opening in ("am", "had") or words[:2] in (["used", "to"], ["did", "not"]):
         return "I"
     if words[:2] in (["do", "not"], ["can", "not"]):
-        felt = stem(words[2] if words[2:] else "") in stemmed("confessions") | {"like", "stand", "have", "eat", "drink"}
+        felt = stem(words[2] if words[2:] else "") in stemmed("confessions") | {
+            *stems("like stand have eat drink wait")
+        }
         return "I" if felt or (lately and not {"me", "please"} & set(words) and not _is_output(words)) else ""
     if opening == "have":
-        return "I" if is_past(words[1]) or words[1] == "not" or (lately and first) else ""
+        return "I" if any(is_past(word) or word == "not" for word in words[1:2]) or (lately and first) else ""
     if not clause or _FINITE.intersection(clause):
         return ""
     if words[:2] == ["no", "longer"] or opening in ("not", "never"):
@@ -76,21 +81,20 @@ def _missing(words: list[str], lately: bool, first: bool) -> str:
 
 def _before_verb(words: list[str], lately: bool, first: bool) -> str:
     opening = words[0]
+    if words[:2] == ["about", "to"]:
+        return "I am"
     if opening == "been":
         return "I have"
     if opening in listed("states") or _is_state(words):
         return "I am" if first or lately else ""
     if is_past(opening):
         # Later in a sentence, "baked beans" is more often one of a list.
-        sure = not opening.endswith("ed") or words[1] in listed("determiners", "prepositions")
+        sure = not opening.endswith("ed") or not listed("determiners", "prepositions").isdisjoint(words[1:2])
         return "I" if first or lately or sure else ""
     known = bool(find_phrases(Predicate(" ".join(words)))) or stem(opening) in stemmed("shifts", "starts")
     if is_gerund(opening):
-        acts = "me" in words or any(
-            word.endswith("s") and stem(word) in stems("help make keep take give") for word in words
-        )
         linked = known or (words[1:2] and words[1] in listed("determiners", "prepositions"))
-        return "I am" if not acts and (lately or (first and linked)) else ""
+        return "I am" if lately or (first and linked) else ""
     if lately and len(words) <= 4 and kind_of(" ".join(words[:-1])) == "occupation" and opening not in FUNCTION_WORDS:
         return "I am" if words[-1] == "now" and kind_of(words[-2]) == "occupation" else ""
     if opening in listed("confessions") and first:
@@ -99,6 +103,16 @@ def _before_verb(words: list[str], lately: bool, first: bool) -> str:
         return "I am" if lately and len(words) <= 7 and not any(map(is_past, words)) else ""
     habit = words[:2] in (["work", "at"], ["work", "for"], ["work", "as"], ["start", "at"])
     return "I" if (habit and first) or (known and lately and "me" not in words and not opening.endswith("s")) else ""
+
+
+def _is_progressive(words: list[str], is_last: bool) -> bool:
+    """Whether a word in "-ing" is the verb, as it is not in "speaking of which," and "running keeps me sane"."""
+    other_verb = any(word in _FINITE or word in ("made", "gave", "me") or word in _CAUSES for word in words[1:])
+    return (
+        not other_verb
+        and words[0] not in ("speaking", "talking", "being")
+        and (is_last or "now" in words or words[0] in ("living", "working", "residing"))
+    )
 
 
 def _is_state(words: list[str]) -> bool:

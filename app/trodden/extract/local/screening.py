@@ -10,47 +10,68 @@ from trodden.extract.words import FUNCTION_WORDS, listed, stem, stemmed, stems
 
 SMALL_TALK = "small talk"
 UNRESOLVED = "refers to something unnamed"
+_LONGEST_SUBJECT = 8
+_LONGEST_PREDICATE = 220
 _UNREAL = frozenset({"would", "could", "might", "may", "should", "maybe", "perhaps", "hopefully"})
 _POINTING = frozenset({"it", "that", "this", "them", "those", "these", "one", "ones", "there", "so"})
 
 
-def objection(clause: Clause, predicate: str, *, own: bool) -> str | None:
+def objection(clause: Clause, statement: Statement, *, own: bool) -> str | None:
     """`own` says that the subject is the speaker."""
-    words = [word.lower_ for word in clause.predicate]
-    helpers = {word.lower_ for word in clause.predicate if word.i <= clause.verb.i}
-    preferred = "rather" in helpers or clause.verb.lower_ == "prefer"
-    conditional = {"if", "unless"} & set(words) and (helpers & {"will", "going", "can"} or clause.verb.tag_ != "VBP")
-    unable = "could" in helpers and "not" in helpers
-    if clause.supposed or conditional or (helpers & _UNREAL and not (preferred or unable)):
+    read = read_verbs(statement.predicate)
+    words = {word.lower_ for word in (*clause.lead, *clause.subject, *clause.predicate)}
+    if _is_unreal(clause):
         return "hypothetical"
-    if "redacted" in (word.lower_ for word in (*clause.subject, *clause.predicate)):
+    if "redacted" in words:
         return "holds a removed secret"
-    read = read_verbs(predicate)
-    if not read.words:
+    if not read.words or (clause.head.lower_ == "we" and clause.predicate[0].lower_ in ("can", "all", "must")):
         return SMALL_TALK
-    if read.opening(stemmed("wishes")) or (stem(read.words[0]) == "think" and read.words[1:2] in (["of"], ["about"])):
+    verb = stem(read.words[0])
+    if verb in stemmed("wishes") and read.words[:2] not in (["hopes", "to"], ["hoping", "to"]):
         return "a wish"
-    if stem(read.words[0]) in ("want", "need", "tri") and not stemmed("asking").isdisjoint(map(stem, read.words[1:4])):
+    if verb in stems("want need try hope") and not stemmed("asking").isdisjoint(map(stem, read.words[1:4])):
         return "a request"
-    if {"you", "your", "yours", "yourself"} & {
-        word.lower_ for word in (*clause.subject, *clause.predicate)
-    } and not preferred:
+    if read.words[:2] == ["looking", "for"] and not stemmed("asking").isdisjoint(map(stem, read.words)):
+        return "a request"
+    if words & {"you", "your", "yours", "yourself"} and verb != "prefer":
         return "addressed to the listener"
-    if read.opening(stemmed("reports")) and any(word.dep_ == "ccomp" for word in clause.verb.rights):
+    if (
+        verb in stemmed("reports")
+        and any(word.dep_ == "ccomp" for word in clause.verb.rights)
+        and (own or "i" in words)
+    ):
         return "reported speech"
-    return _emptiness(read, own)
+    if (
+        len(clause.subject) > _LONGEST_SUBJECT
+        or len(statement.predicate) > _LONGEST_PREDICATE
+        or "/" in statement.opening[:1]
+    ):
+        return "too tangled to restate"
+    return UNRESOLVED if own and statement.dangles else _emptiness(read, own)
+
+
+def _is_unreal(clause: Clause) -> bool:
+    helpers = {word.lower_ for word in clause.predicate if word.i <= clause.verb.i}
+    if any(word.lower_ in ("if", "unless") for word in clause.predicate):
+        return clause.supposed or clause.verb.tag_ not in ("VBP", "VBZ")
+    real = "rather" in helpers or clause.verb.lower_ == "prefer" or {"could", "not"} <= helpers
+    return clause.supposed or (bool(helpers & _UNREAL) and not real)
 
 
 def _emptiness(read: Predicate, own: bool) -> str | None:
     verb, *rest = read.words
     content = [word for word in rest if word not in FUNCTION_WORDS and stem(word) not in stemmed("light", "vague")]
+    content += ["old"] if rest[-1:] == ["old"] else []
     phrases = [phrase for phrase, _ in find_phrases(read)]
     mood = bool(content) and content[0] in listed("moods", "openers")
     if not own:
         return SMALL_TALK if not rest and stem(verb) in stemmed("reports", "light") | {"be"} else None
     if read.opening(stemmed("talk", "hedges", "tells")) and not (phrases and content):
+        considers = verb == "thinking" and rest[:1] in (["of"], ["about"])
         plain = (
-            stem(verb) in stems("see feel care talk believe") and content and rest[0] not in ("like", "that", "what")
+            (considers or stem(verb) in stems("see feel care talk believe"))
+            and content
+            and rest[0] not in ("like", "that", "what")
         )
         return None if plain and not mood else SMALL_TALK
     if (
@@ -78,20 +99,15 @@ def is_particular(clause: Clause, statement: Statement, assertion: Assertion) ->
     """Whether a statement about someone or something else is of the speaker's world, as "dogs are great" is not."""
     first, subject = clause.subject[0].lower_, statement.subject
     words = {word.lower_ for word in (*clause.subject, *clause.predicate)}
+    if clause.head.lower_ in ("it", "they") and not _is_specific(statement, assertion):
+        return False
     if first in listed("generalities"):
         return not FIRST_PERSON.isdisjoint(word.lower_ for word in clause.subject)
     if subject.owner or (words & FIRST_PERSON and (clause.head.pos_ != "PRON" or assertion.subject != subject.name)):
         return True
     if subject.is_person and not statement.plural:
         return True
-    kinds = {kind for kind, _, _ in find_kinds(stems(statement.predicate))}
-    if any(KINDS[kind].attribute in ("uses", "vehicle") or kind in ("weekday", "month") for kind in kinds):
-        return True
-    if any(map(str.isdigit, f"{subject.name} {statement.predicate}")) or assertion.change in (
-        "became",
-        "replaced",
-        "ended",
-    ):
+    if _is_specific(statement, assertion):
         return True
     definite = (
         first == "the" or (len(clause.subject) > 1 and clause.head.tag_ in ("NN", "NNP")) or subject.name.istitle()
@@ -104,3 +120,23 @@ def is_particular(clause: Clause, statement: Statement, assertion: Assertion) ->
         for word in clause.predicate
     )
     return named or placed or assertion.attribute in ("is", "uses")
+
+
+def is_opinion(clause: Clause, statement: Statement, assertion: Assertion) -> bool:
+    """Praise or blame of a kind of thing, and not of something in the conversation."""
+    plain = all(word.pos_ in ("NOUN", "PROPN", "ADJ", "VERB") and word.is_alpha for word in clause.subject)
+    named = plain and stem(clause.head.text) not in stemmed("vague", "light", "generalities", "openers")
+    verdict = [word for word in assertion.value.lower().split() if word not in FUNCTION_WORDS]
+    judged = assertion.attribute in ("description", "is") and len(verdict) == 1 and verdict[0] in listed("verdicts")
+    return named and judged and not statement.subject.owner and not assertion.is_event
+
+
+def _is_specific(statement: Statement, assertion: Assertion) -> bool:
+    """It gives a figure, a day, a product or a change."""
+    kinds = {kind for kind, _, _ in find_kinds(stems(statement.predicate))}
+    return (
+        any(KINDS[kind].attribute in ("uses", "vehicle") or kind in ("weekday", "month") for kind in kinds)
+        or any(map(str.isdigit, f"{statement.subject.name} {statement.predicate}"))
+        or assertion.change in ("became", "replaced", "ended")
+        or stems("favourite")[0] in stems(statement.predicate)
+    )

@@ -39,7 +39,7 @@ _QUESTION = re.compile(
           |(?:is|does|was|are)\ (?:it|that|this|your)\b|^(?:is|does|was|are)\ (?:my|the)\b
           |any\ (?:tips|ideas|advice|suggestions|recommendations|thoughts)\b)
     | \b(?:(?:what|how|where|which)(?:\ (?!I\b)\w+){{0,3}}\ )?(?:do|are|did|can|could|would)\ you\b(?!\ know,)
-    | \b(?:what|how)(?:\ about|'s\ your|\ is\ your|\ are\ your)\b | (?:,|\band)\ (?:you|yourself|right)\?""",
+    | \b(?:what|how)(?:\ about|'s\ your|\ is\ your|\ are\ your)\b | (?:,|\band)\ (?:you|yourself|right)\?| \band\ you$""",
     re.VERBOSE | re.IGNORECASE,
 )
 
@@ -70,6 +70,11 @@ class Sentence:
     @property
     def span(self) -> Span:
         return Span(self.words[0].span.start, self.words[-1].span.end)
+
+    def without_openers(self) -> "Sentence":
+        """Without "oh", "well" and the like at its start, unless it has nothing else."""
+        lead = next((at for at, word in enumerate(self.words) if word.bare not in listed("openers")), 0)
+        return Sentence(self.words[lead:])
 
     def index(self, offset: int) -> int:
         return min(bisect_right(self._offsets, offset), len(self.words)) - 1
@@ -103,9 +108,10 @@ def _without_s(word: Word, following: Word | None) -> list[Word]:
     """ "Leo's living in" as "Leo is living in", where what follows shows that it is no possessive."""
     if following is None or not word.text.endswith("'s") or word.bare == "let's":
         return [word]
+    pronoun = word.bare[:-2] in listed("pronouns") | {"that"}
     if following.bare in ("been", "got"):
         verb = "has"
-    elif (word.bare[:-2] in listed("pronouns") | {"that"} and not is_past(following.bare)) or following.bare in listed("after_is"):
+    elif following.bare in listed("after_is") or (pronoun and not is_past(following.bare)):
         verb = "is"
     else:
         return [word]
@@ -127,8 +133,8 @@ def _short_runs(words: Sequence[Word]) -> Iterator[Sentence]:
 
 def without_question(sentence: Sentence) -> tuple[Sentence | None, Sentence | None]:
     """What a sentence states, and the question that it ends with: "I have a cat, do you?"."""
-    lead = next((at for at, word in enumerate(sentence.words) if word.bare not in listed("openers")), 0)
-    rest = Sentence(sentence.words[lead:])
+    rest = sentence.without_openers()
+    lead = len(sentence.words) - len(rest.words)
     if question := _QUESTION.search(rest.text):
         at = lead + rest.index(question.start()) + question[0].startswith(",")
     elif "?" in sentence.words[-1].text:

@@ -26,18 +26,24 @@ class Statement:
     plural: bool
     mentions: tuple[Mention, ...]
     names_value: bool
+    dangles: bool
+    """Its object is a pronoun that stands for nothing known."""
 
 
 def state(clause: Clause, discourse: Discourse) -> Statement | None:
     """None when the subject is a pronoun that stands for nothing known."""
     speaker = discourse.speaker
-    own = any(word.lower_ in ("i", "we") for word in clause.subject if word == clause.head or word.dep_ == "conj")
+    own = clause.head.lower_ in ("i", "we") or clause.subject[-1].lower_ == "i" or _me_and(clause)
     in_subject = find_mentions(clause.subject, speaker)
     rest = find_mentions(sorted((*clause.lead, *clause.predicate), key=lambda word: word.i), speaker)
     resolved, meant = _resolve(clause, discourse, own, bool(in_subject or rest))
     voice = Voice(speaker, own, resolved)
     alone = own and len(clause.subject) == 1 and clause.head.lower_ == "i"
     said = voice.say(clause.predicate, singular=alone)
+    also = clause.subject[0].i > 0 and any(
+        word.lower_ == "also" for word in clause.head.doc[max(0, clause.subject[0].i - 2) : clause.subject[0].i]
+    )
+    said += " too" * also
     predicate = f"{said} {_uncapitalised(voice.say(clause.lead), clause.lead)}".strip()
     mentions = [found.mention for found in (*in_subject, *rest)] + meant
     if own:
@@ -67,6 +73,7 @@ def state(clause: Clause, discourse: Discourse) -> Statement | None:
         predicate=predicate,
         plural=(own and not alone) or (not own and clause.head.tag_ in ("NNS", "NNPS") and not _is_singular(clause)),
         mentions=tuple(dict.fromkeys(mentions)),
+        dangles=_dangles(clause, resolved),
         names_value=_names_value(clause, discourse.lexicon),
     )
 
@@ -107,8 +114,12 @@ def _resolve(
             if word != clause.head and (person := discourse.person(word.lower_)):
                 resolved[word.i] = shown(_person(person).name) + "'s" * (word.tag_ == "PRP$")
                 meant.append(replace(person, is_subject=False))
-        elif word.lower_ in ("it", "they", "them") and discourse.thing and not nouns and not resolved:
-            dummy = word == clause.head and any(child.dep_ in ("xcomp", "ccomp") for child in clause.verb.rights)
+        elif _is_anaphor(word, discourse) and discourse.thing and not nouns and not resolved:
+            dummy = (
+                (stem(clause.verb.text) in ("do", "make", "get") and discourse.plural is not None)
+                or (word == clause.head
+                and any(child.dep_ in ("xcomp", "ccomp") for child in clause.verb.rights))
+            )
             if (
                 discourse.plural in (None, word.lower_ != "it")
                 and not dummy
@@ -117,6 +128,27 @@ def _resolve(
                 resolved[word.i] = discourse.thing
         nouns = nouns or (word.pos_ == "NOUN" and word not in clause.subject)
     return resolved, meant
+
+
+def _me_and(clause: Clause) -> bool:
+    return [word.lower_ for word in clause.subject[:2]] == ["me", "and"]
+
+
+def _is_anaphor(word: Token, discourse: Discourse) -> bool:
+    asked_about = discourse.plural is None
+    return word.lower_ in ("it", "they", "them") or (asked_about and word.lower_ == "that" and word.pos_ == "PRON")
+
+
+def _dangles(clause: Clause, resolved: dict[int, str]) -> bool:
+    for word in (*clause.lead, *clause.predicate):
+        if word.i in resolved or (word.pos_ in ("NOUN", "PROPN") and stem(word.text) not in stemmed("vague", "light")):
+            return False
+        pointing = word.lower_ in ("it", "them", "him", "her", "that", "this", "those", "these") and word.tag_ != "PRP$"
+        if pointing and word.dep_ in ("dobj", "pobj", "nsubj"):
+            # "It" stands for nothing in "I made it to the final" and "I hate it when it rains".
+            idle = word.lower_ == "it" and word != clause.predicate[-1] and word.nbor().lower_ in ("to", "when", "if")
+            return not idle
+    return False
 
 
 def _uncapitalised(text: str, tokens: Sequence[Token]) -> str:

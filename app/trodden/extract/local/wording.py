@@ -39,6 +39,7 @@ def _after_they(verb: str) -> str:
 
 
 def sentence(text: str) -> str:
+    text = text.replace('"', "") if text.count('"') % 2 else text
     return f"{text[0].upper()}{text[1:].rstrip('.')}."
 
 

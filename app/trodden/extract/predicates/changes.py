@@ -44,7 +44,7 @@ def shift(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion 
         return None
     if verb in stemmed("exchanges") and (swap := _EXCHANGE.match(without_dates(rest))):
         # "Left Acme for Globex" is a swap, and "left the cake for Ana" is not.
-        if verb not in stems("leave quit drop dump") or (is_name(swap["old"]) and is_name(swap["new"])):
+        if verb not in stems("leave quit drop dump") or _both_named(swap):
             return _switch(base, verb, bare(swap["old"]), swap["new"])
         return None
     if verb in stemmed("makeovers") and (result := _RESULT.match(without_dates(rest))):
@@ -64,6 +64,10 @@ def shift(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion 
     if verb == "go" and not ("back" in active.words[:2] and attribute_of(new) == "uses"):
         return None
     return _switch(base, verb, old, new) if verb in stemmed("switches") else None
+
+
+def _both_named(swap: re.Match[str]) -> bool:
+    return is_name(swap["old"]) and is_name(swap["new"]) and " with " not in swap[0] and "'s" not in swap[0]
 
 
 def _active(predicate: Predicate) -> Predicate:

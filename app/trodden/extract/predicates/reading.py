@@ -14,7 +14,7 @@ _RATHER = re.compile(r"(?P<new>.+?\w)(?:,? (?:instead of|rather than)|(?:,| and)
 
 
 def read(subject: Subject, text: str, *, names_value: bool = False, news: bool = False) -> Assertion | None:
-    """`names_value` says that what follows "is" is a name or a noun, and `news` that the words around tell of change."""
+    """`names_value` says that what follows "is" is a name or a noun, and `news` that a change was announced."""
     predicate = read_verbs(text)
     if not predicate.words:
         return None
