@@ -27,8 +27,12 @@ def upgrade() -> None:
         sa.Column("erased_version", sa.BigInteger(), nullable=False),
         sa.Column("last_seq", sa.BigInteger(), nullable=False),
         sa.Column("consents", postgresql.JSONB(), nullable=False),
+        sa.Column(
+            "subscribed", postgresql.ARRAY(sa.Text(), as_tuple=True, dimensions=1), server_default="{}", nullable=False
+        ),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("user_id", name=op.f("users_pkey")),
+        info={"exported": False},
     )
     op.create_table(
         "arrivals",
@@ -61,6 +65,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("attempts_user_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("user_id", "key_digest", name=op.f("attempts_pkey")),
+        info={"exported": False},
     )
     op.create_index(op.f("attempts_user_id_created_at_idx"), "attempts", ["user_id", "created_at"], unique=False)
     op.create_table(
@@ -70,6 +75,7 @@ def upgrade() -> None:
         sa.Column("version", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("changes_user_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("user_id", "memory_id", name=op.f("changes_pkey")),
+        info={"exported": False},
     )
     op.create_index(op.f("changes_user_id_version_idx"), "changes", ["user_id", "version"], unique=False)
     op.create_table(
@@ -86,6 +92,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("user_id", "memory_id", "id", name=op.f("events_pkey")),
     )
     op.create_table(
+        "hooks",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("id", sa.Text(collation="C"), nullable=False),
+        sa.Column("format", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=True),
+        sa.Column("scope", sa.Text(), nullable=True),
+        sa.Column("secret", sa.LargeBinary(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("rotated_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("old_secret", sa.LargeBinary(), nullable=True),
+        sa.Column("old_secret_until", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("hooks_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "id", name=op.f("hooks_pkey")),
+        info={"exported": False, "outlives_wipe": True},
+    )
+    op.create_table(
         "jobs",
         sa.Column("user_id", sa.Uuid(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -95,6 +117,7 @@ def upgrade() -> None:
         sa.Column("failures", sa.Integer(), server_default=sa.text("0"), nullable=False),
         sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("jobs_user_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("user_id", "kind", name=op.f("jobs_pkey")),
+        info={"exported": False},
     )
     op.create_index("jobs_ready_idx", "jobs", [sa.literal_column("COALESCE(leased_until, due_at)")], unique=False)
     op.create_table(
@@ -112,6 +135,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("keys_user_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("user_id", "id", name=op.f("keys_pkey")),
         sa.UniqueConstraint("user_id", "digest", name=op.f("keys_user_id_digest_key")),
+        info={"exported": False},
     )
     op.create_table(
         "memories",
@@ -183,18 +207,34 @@ def upgrade() -> None:
         sa.Column("tier", sa.Text(), nullable=False),
         sa.Column("served", postgresql.ARRAY(sa.Text(), as_tuple=True, dimensions=1), nullable=False),
         sa.Column("query", sa.Text(), nullable=True),
+        sa.Column("terms", postgresql.ARRAY(sa.BigInteger(), dimensions=1), nullable=True),
         sa.Column("worded", postgresql.JSONB(none_as_null=True), nullable=True),
         sa.Column("ranking", postgresql.JSONB(), nullable=False),
         sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("recalls_user_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("user_id", "id", name=op.f("recalls_pkey")),
     )
     op.create_index(op.f("recalls_served_idx"), "recalls", ["served"], unique=False, postgresql_using="gin")
+    op.create_index(op.f("recalls_terms_idx"), "recalls", ["terms"], unique=False, postgresql_using="gin")
     op.create_table(
         "spent",
         sa.Column("user_id", sa.Uuid(), nullable=False),
         sa.Column("digest", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("spent_user_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("user_id", "digest", name=op.f("spent_pkey")),
+    )
+    op.create_table(
+        "subscriptions",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("id", sa.Text(collation="C"), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("events", postgresql.ARRAY(sa.Text(), as_tuple=True, dimensions=1), nullable=False),
+        sa.Column("secret", sa.LargeBinary(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.user_id"], name=op.f("subscriptions_user_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("user_id", "id", name=op.f("subscriptions_pkey")),
+        info={"exported": False, "outlives_wipe": True},
     )
     op.create_table(
         "writes",
@@ -243,9 +283,82 @@ def upgrade() -> None:
         ),
         sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("entries_user_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("user_id", "memory_id", "withheld", name=op.f("entries_pkey")),
+        info={"exported": False},
     )
     op.create_index(op.f("entries_terms_idx"), "entries", ["terms"], unique=False, postgresql_using="gin")
     op.create_index("entries_withheld_idx", "entries", ["user_id"], unique=False, postgresql_where="withheld")
+    op.create_table(
+        "forgotten",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("request_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("asked_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id", "memory_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("forgotten_user_id_memory_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.user_id"], name=op.f("forgotten_user_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("user_id", "memory_id", name=op.f("forgotten_pkey")),
+    )
+    op.create_index(op.f("forgotten_user_id_request_id_idx"), "forgotten", ["user_id", "request_id"], unique=False)
+    op.create_table(
+        "hook_deliveries",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("hook_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("id", sa.Text(collation="C"), nullable=False),
+        sa.Column("event", sa.Text(), nullable=True),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("received_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("times", sa.Integer(), nullable=False),
+        sa.Column("write_id", sa.Text(collation="C"), nullable=True),
+        sa.Column("detail", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["user_id", "hook_id"],
+            ["hooks.user_id", "hooks.id"],
+            name=op.f("hook_deliveries_user_id_hook_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.user_id"], name=op.f("hook_deliveries_user_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("user_id", "hook_id", "digest", name=op.f("hook_deliveries_pkey")),
+        info={"exported": False},
+    )
+    op.create_index(
+        op.f("hook_deliveries_user_id_hook_id_id_idx"), "hook_deliveries", ["user_id", "hook_id", "id"], unique=False
+    )
+    op.create_table(
+        "hook_items",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("hook_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("conversation_digest", sa.LargeBinary(), nullable=True),
+        sa.Column("memory_ids", postgresql.ARRAY(sa.Text(), as_tuple=True, dimensions=1), nullable=False),
+        sa.Column("version", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("removed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id", "hook_id"],
+            ["hooks.user_id", "hooks.id"],
+            name=op.f("hook_items_user_id_hook_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.user_id"], name=op.f("hook_items_user_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("user_id", "hook_id", "digest", name=op.f("hook_items_pkey")),
+        info={"exported": False},
+    )
+    op.create_index(
+        op.f("hook_items_user_id_conversation_digest_idx"),
+        "hook_items",
+        ["user_id", "conversation_digest"],
+        unique=False,
+    )
     op.create_table(
         "lookups",
         sa.Column("user_id", sa.Uuid(), nullable=False),
@@ -292,6 +405,38 @@ def upgrade() -> None:
         "mentions",
         ["user_id", "entity_id", "form", "memory_id"],
         unique=False,
+    )
+    op.create_table(
+        "notices",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("subscription_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("id", sa.Text(collation="C"), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("data", postgresql.JSONB(), nullable=False),
+        sa.Column("occurred_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["user_id", "subscription_id"],
+            ["subscriptions.user_id", "subscriptions.id"],
+            name=op.f("notices_user_id_subscription_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("notices_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "subscription_id", "id", name=op.f("notices_pkey")),
+        info={"exported": False},
+    )
+    op.create_index(
+        op.f("notices_user_id_subscription_id_due_at_idx"),
+        "notices",
+        ["user_id", "subscription_id", "due_at"],
+        unique=False,
+        postgresql_where=sa.text("due_at IS NOT NULL"),
+    )
+    op.create_index(
+        "notices_waiting_idx", "notices", ["user_id"], unique=False, postgresql_where=sa.text("status = 'waiting'")
     )
     op.create_table(
         "sources",
@@ -384,6 +529,7 @@ def upgrade() -> None:
         ),
         sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("vectors_user_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("user_id", "memory_id", name=op.f("vectors_pkey")),
+        info={"exported": False},
     )
     op.create_table(
         "work",

@@ -5,8 +5,22 @@ from fastapi import FastAPI
 from trodden import __version__
 from trodden.api.docs import DESCRIPTION, add_docs
 from trodden.api.failures import CatchFailures
+from trodden.api.mcp import endpoint as mcp
+from trodden.api.mem0 import routes as mem0
 from trodden.api.problems import handle_errors
-from trodden.api.routes import claims, governance, memories, probes, recalls, remember, resolve, users
+from trodden.api.routes import (
+    claims,
+    governance,
+    hooks,
+    memories,
+    probes,
+    recalls,
+    remember,
+    resolve,
+    subscriptions,
+    transfer,
+    users,
+)
 from trodden.service.core import Service
 
 # In the order in which a newcomer would try them.
@@ -17,8 +31,13 @@ _ROUTERS = (
     memories.router,
     claims.router,
     governance.router,
+    transfer.router,
+    hooks.router,
+    hooks.receiver,
+    subscriptions.router,
     users.router,
     probes.router,
+    mem0.router,
 )
 
 
@@ -37,5 +56,6 @@ def create_app(service: Service | None) -> FastAPI:
     handle_errors(app)
     for router in _ROUTERS:
         app.include_router(router)
+    app.router.routes.extend(mcp.ROUTES)
     add_docs(app)
     return app

@@ -4,6 +4,7 @@ import asyncio
 import json
 import math
 import re
+from collections.abc import AsyncIterator
 from typing import Any, NoReturn
 
 from starlette.requests import ClientDisconnect, Request
@@ -18,20 +19,23 @@ _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 
 
 async def read_body(request: Request, limit: int = MAX_BODY_BYTES) -> bytes:
+    return b"".join([chunk async for chunk in stream_body(request, limit)])
+
+
+async def stream_body(request: Request, limit: int) -> AsyncIterator[bytes]:
     too_large = TooLarge(f"The body is over {limit:,} bytes. Send it in several requests.")
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > limit:
         raise too_large
-    chunks, size = [], 0
+    size = 0
     try:
         async for chunk in request.stream():
             size += len(chunk)
             if size > limit:
                 raise too_large
-            chunks.append(chunk)
+            yield chunk
     except ClientDisconnect:
         raise Invalid("The connection closed before the body ended. Send it again.") from None
-    return b"".join(chunks)
 
 
 async def parse_json(raw: bytes) -> Any:

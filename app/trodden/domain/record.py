@@ -14,6 +14,7 @@ Action = Literal[
     "created",
     "confirmed",
     "proposed",
+    "rejected",
     "started",
     "refined",
     "reinstated",

@@ -2,8 +2,8 @@
 
 import hmac
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal, get_args
 from uuid import UUID
@@ -14,6 +14,7 @@ from trodden.domain.memory import Category
 
 Scope = Literal["read", "write", "govern"]
 Mode = Literal["allow", "ask", "deny"]
+HASH_KEY_BYTES = 32
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 
@@ -32,12 +33,19 @@ class User:
     """The version made by the last delete."""
     last_seq: int = 0
     consents: Mapping[str, Mode] = field(default_factory=dict)
+    subscribed: tuple[str, ...] = ()
+    """The events that any subscription wants. Kept here so that a user with none pays no query for them."""
     created_at: datetime | None = None
     """None for a user who has been named but has not written yet."""
 
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    @property
+    def hash_key(self) -> bytes:
+        """The part of the secret that moves with an export. An import adds to it, so no old index looks current."""
+        return self.secret[:HASH_KEY_BYTES]
 
     def mode(self, category: Category) -> Mode:
         return self.consents.get(category, "ask")
@@ -47,7 +55,7 @@ class User:
 
     def digest(self, *parts: object) -> bytes:
         """A hash that recognises the same thing again, and says nothing of it to anyone without the secret."""
-        return hmac.digest(self.secret, json.dumps(parts, default=str, sort_keys=True).encode(), "sha256")[:16]
+        return hmac.digest(self.hash_key, json.dumps(parts, default=str, sort_keys=True).encode(), "sha256")[:16]
 
     def number(self, *parts: object) -> int:
         """`digest`, cut to fit a bigint."""
@@ -98,6 +106,11 @@ class Caller:
     @property
     def reader(self) -> Reader:
         return Reader(self.user, self.governs)
+
+    def within(self, scopes: Collection[str]) -> "Caller":
+        """The same caller with no scope but these, and no longer the admin."""
+        kept = tuple(scope for scope in self.key.scopes if scope in scopes)
+        return replace(self, key=replace(self.key, scopes=kept, admin=False))
 
     def require(self, scope: Scope | Literal["admin"]) -> None:
         if scope == "admin":

@@ -31,6 +31,11 @@ def falls(memory: Record, standing: Sequence[SourceSpan], lost: Sequence[SourceS
     return parent_fell or (bool(lost) and not memory.direct)
 
 
+def restates(memory: Record) -> bool:
+    """Whether it is an earlier wording of its `superseded_by`, and so goes wherever that goes."""
+    return memory.superseded_by is not None and memory.status == "corrected"
+
+
 def revoked_spans(claims: Iterable[tuple[SourceSpan, Record]]) -> list[Span]:
     return [source.span for source, claim in claims if claim.revoked_at and not source.cited]
 

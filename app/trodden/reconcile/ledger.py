@@ -154,20 +154,35 @@ class Ledger:
 
 
 def _beside(old: Held, new: Held) -> Known:
-    """The turns of one write share a time. A retry can extract them out of order, and must not change the winner."""
-    came_later = (old.stance.said_seq, old.record.seq) > (new.stance.said_seq, new.record.seq)
-    if came_later and old.stance.said_at == new.stance.said_at:
-        return replace(old.known, occurred_at=old.stance.said_at + _INSTANT)
-    return old.known
+    """The old claim as it stood when the new one was said."""
+    known, said = old.known, new.stance.said_at
+    # The turns of one write share a time. A retry can extract them out of order, and must not change the winner.
+    if known.occurred_at == said and (old.stance.said_seq, old.record.seq) > (new.stance.said_seq, new.record.seq):
+        return replace(known, occurred_at=said + _INSTANT)
+    # An import can fall inside the time of a claim that has since been superseded, and then ends it sooner.
+    if known.status == "superseded" and known.valid_until and known.occurred_at <= said < known.valid_until:
+        return replace(known, status="active")
+    return known
 
 
 def _corrected_twin(new: Held, near: list[Held]) -> Held | None:
     """The corrected claim that this one brings up again: said before the correction, or the same turn sent again."""
     for old in near:
-        if old.record.status == "corrected" and old.record.retired_at and old.turn_texts and new.turn_texts:
-            since = new.stance.said_at - old.record.retired_at
-            if since <= timedelta() or (since < _RETRY_WINDOW and new.turn_texts & old.turn_texts):
-                as_it_was = replace(old.known, status="active", valid_from=None, valid_until=new.record.valid_until)
-                if reconcile(new.known, [as_it_was]).same_as:
-                    return old
+        if old.record.status == "corrected" and (_said_again(new, old) or _inferred_again(new, old)):
+            as_it_was = replace(old.known, status="active", valid_from=None, valid_until=new.record.valid_until)
+            if reconcile(new.known, [as_it_was]).same_as:
+                return old
     return None
+
+
+def _said_again(new: Held, old: Held) -> bool:
+    if not (old.record.retired_at and old.turn_texts and new.turn_texts):
+        return False
+    since = new.stance.said_at - old.record.retired_at
+    return since <= timedelta() or (since < _RETRY_WINDOW and bool(new.turn_texts & old.turn_texts))
+
+
+def _inferred_again(new: Held, old: Held) -> bool:
+    """An inference that the person rejected or corrected, with no evidence that it did not have then."""
+    both_inferred = new.stance.origin == old.stance.origin == "inferred"
+    return both_inferred and set(new.record.derived_from) <= set(old.record.derived_from)

@@ -1,13 +1,15 @@
 """What the person allows: sensitive categories, and proposed claims."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from trodden.domain.memory import Category
 from trodden.domain.user import Caller, Mode
 from trodden.reconcile.layers import RULING_LAYERS
+from trodden.service.affected import Affected
 from trodden.service.claims import weigh_confirmed
 from trodden.service.core import Service
+from trodden.service.correction import retire
 from trodden.service.lookup import require
 from trodden.service.unit import Unit, once, writing
 from trodden.service.visibility import settle
@@ -15,12 +17,18 @@ from trodden.store.records import Records
 from trodden.store.users import Users
 
 
+@dataclass(frozen=True, slots=True)
+class Rejection:
+    rejected: list[str]
+    affected: list[Affected]
+
+
 async def set_consent(service: Service, caller: Caller, category: Category, mode: Mode) -> None:
     async with writing(service.database, caller.user.user_id, caller) as unit:
         if unit.user.mode(category) != mode:
             unit.user = replace(unit.user, consents={**unit.user.consents, category: mode})
             await Users(unit.tenant).set(consents=unit.user.consents)
-            await settle(unit, await Records(unit.tenant).sensitive(category))
+            await settle(unit, await Records(unit.tenant).sensitive(category, up_to=unit.user.last_seq))
 
 
 async def confirm(service: Service, caller: Caller, ids: Sequence[str]) -> list[str]:
@@ -42,3 +50,15 @@ async def confirm(service: Service, caller: Caller, ids: Sequence[str]) -> list[
         return [record.id for record in confirmed]
 
     return await once(service.database, caller, list[str], act)
+
+
+async def reject(service: Service, caller: Caller, ids: Sequence[str], reason: str | None) -> Rejection:
+    """A rejected proposal is kept as `corrected`, so that the same evidence does not propose it again."""
+
+    async def act(unit: Unit) -> Rejection:
+        named = await Records(unit.tenant).get(await require(unit.views, ids, prefer="proposed"))
+        proposals = [record for record in named.values() if record.status == "proposed"]
+        affected = await retire(unit, proposals, None, reason=reason) if proposals else []
+        return Rejection([record.id for record in proposals], affected)
+
+    return await once(service.database, caller, Rejection, act)

@@ -103,8 +103,13 @@ def _replacement(unit: Unit, old: Record, fact: Fact) -> Record:
     )
 
 
-async def retire(unit: Unit, wrong: Sequence[Record], successor_id: str, *, reason: str | None) -> list[Affected]:
-    """Mark them corrected, with the claims that say the same, and send back for review what was derived."""
+async def retire(
+    unit: Unit, wrong: Sequence[Record], successor_id: str | None, *, reason: str | None
+) -> list[Affected]:
+    """Mark them corrected, with the claims that say the same, and send back for review what was derived.
+
+    With no successor, they are proposals that the person rejected.
+    """
     records = Records(unit.tenant)
     named = [record.id for record in wrong]
     twins, summaries = await _resting_on(unit, wrong)
@@ -113,13 +118,11 @@ async def retire(unit: Unit, wrong: Sequence[Record], successor_id: str, *, reas
         for record in [*wrong, *twins]
     ]
     await records.save(corrected, "status", "retired_at", "superseded_by")
-    unit.note("corrected", named, reason=reason, related=successor_id)
+    unit.note("corrected" if successor_id else "rejected", named, reason=reason, related=successor_id)
     unit.note("corrected", (twin.id for twin in twins), related=successor_id)
 
-    derived: dict[str, Record] = {}
-    wave = {record.id for record in corrected}
-    while wave := await records.children(wave) - derived.keys():
-        derived |= await records.get(wave)
+    retired = {record.id for record in corrected}
+    derived = await records.get(await records.descendants(retired) - retired)
     summaries |= {record.id: record for record in derived.values() if record.kind == "summary" and not record.direct}
     doubted = [
         replace(record, status="proposed", authority="context")

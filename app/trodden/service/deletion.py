@@ -6,19 +6,20 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from uuid import UUID
 
-from trodden.domain.ids import new_id
+from trodden.domain.errors import Conflict, NotFound
+from trodden.domain.ids import DEFAULT_USER, new_id, user_id_of
 from trodden.domain.user import Caller
 from trodden.service.core import Service
 from trodden.service.erasure import Erased, erase
 from trodden.service.lookup import Selection, selected
-from trodden.service.unit import Unit, once, reading, writing
+from trodden.service.unit import Unit, UserGone, once, reading, writing
 from trodden.store.records import Records
 from trodden.store.users import Users
 
 _ALWAYS_BEYOND_REACH = (
     "Backups, exports, and the database's write-ahead log and free pages until they are overwritten.",
     "Replies that agents have already received.",
-    "Other turns that mention the same thing in words from which no claim was made.",
+    "Other turns that mention the same thing, such as an assistant's echo. `repeated_in` lists some.",
 )
 _MODEL_PROVIDER = "Turns that were sent to the language model's provider."
 _REDIS_AWAY = "Rankings cached in Redis, which is unreachable. They are never served again, and a job will purge them."
@@ -29,6 +30,7 @@ class Receipt:
     id: str
     ids: list[str]
     cut: list[str]
+    repeated_in: list[str]
     deleted: dict[str, int]
     dry_run: bool
     not_reached: list[str]
@@ -46,7 +48,13 @@ async def delete(service: Service, caller: Caller, selection: Selection | None, 
     async def act(unit: Unit) -> Receipt:
         erased = await _wipe(unit) if selection is None else await erase(unit, await selected(unit.views, selection))
         return Receipt(
-            id=new_id("del"), ids=erased.ids, cut=erased.cut, deleted=erased.counts, dry_run=dry_run, not_reached=beyond
+            id=new_id("del"),
+            ids=erased.ids,
+            cut=erased.cut,
+            repeated_in=erased.repeated_in,
+            deleted=erased.counts,
+            dry_run=dry_run,
+            not_reached=beyond,
         )
 
     if dry_run:
@@ -59,6 +67,18 @@ async def delete(service: Service, caller: Caller, selection: Selection | None, 
     if await purge(service, caller.user.user_id) is not None:
         return replace(receipt, not_reached=[*receipt.not_reached, _REDIS_AWAY])
     return receipt
+
+
+async def remove_user(service: Service, handle: str) -> None:
+    """Everything of theirs, with their keys, settings and name."""
+    if handle == DEFAULT_USER:
+        raise Conflict('The admin key belongs to that user. To empty it, POST /v1/delete with {"everything": true}.')
+    try:
+        async with writing(service.database, user_id_of(handle)) as unit:
+            await Users(unit.tenant).remove()
+    except UserGone:
+        raise NotFound("No user has that id. GET /v1/users lists them.") from None
+    await purge(service, user_id_of(handle))
 
 
 async def purge(service: Service, user_id: UUID) -> timedelta | None:
@@ -74,4 +94,5 @@ async def _wipe(unit: Unit) -> Erased:
     unit.user = replace(unit.user, secret=await Users(unit.tenant).wipe())
     unit.erased = True
     unit.wake.add("purge")
-    return Erased(list(kinds), [], dict(Counter(kinds.values())))
+    unit.news.append(("memory.deleted", list(kinds)))
+    return Erased(list(kinds), [], dict(Counter(kinds.values())), [])

@@ -1,13 +1,18 @@
 """Erasing memories from Postgres, with everything that holds or repeats their words."""
 
+import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from trodden.domain.claim import USER
 from trodden.domain.memory import Span
 from trodden.domain.record import Record, SourceSpan
 from trodden.domain.text import blank, has_words
-from trodden.govern.visibility import falls, is_lost
+from trodden.domain.user import User
+from trodden.govern.visibility import falls, is_lost, restates
+from trodden.retrieve.words import terms_of
+from trodden.service.influence import repeats_of
 from trodden.service.unit import Unit
 from trodden.service.visibility import reindex, settle
 from trodden.store.events import Events
@@ -21,6 +26,7 @@ class Reach:
     cut: dict[str, Record] = field(default_factory=dict)
     """Turns that survive, with their erased spans blanked."""
     lost: set[SourceSpan] = field(default_factory=set)
+    cut_words: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +34,7 @@ class Erased:
     ids: list[str]
     cut: list[str]
     counts: dict[str, int]
+    repeated_in: list[str]
 
 
 async def erase(unit: Unit, ids: Sequence[str], *, spare_derived: bool = False) -> Erased:
@@ -44,7 +51,7 @@ async def erase(unit: Unit, ids: Sequence[str], *, spare_derived: bool = False) 
     await records.save(survivors, "derived_from", "conflicts_with", "superseded_by")
     await records.save(list(reach.cut.values()), "text", "sensitive_spans", "sensitivity", "cut_at")
     await Events(unit.tenant).forget_reasons(touched)
-    await Recalls(unit.tenant).forget_words(touched)
+    await Recalls(unit.tenant).forget_words(touched, await asyncio.to_thread(_terms, reach, unit.user))
     await reindex(unit, list(reach.cut.values()))
     await settle(unit, [*reach.cut, *(record.id for record in survivors)])
 
@@ -53,7 +60,17 @@ async def erase(unit: Unit, ids: Sequence[str], *, spare_derived: bool = False) 
     unit.note("deleted", reach.doomed)
     unit.erased = True
     unit.wake.add("purge")
-    return Erased(list(reach.doomed), list(reach.cut), dict(Counter(record.kind for record in reach.doomed.values())))
+    counts = dict[str, int](Counter(record.kind for record in reach.doomed.values()))
+    return Erased(list(reach.doomed), list(reach.cut), counts, await repeats_of(unit.tenant, reach.doomed.values()))
+
+
+def _terms(reach: Reach, user: User) -> set[int]:
+    """Of the words that are erased. Every claim names its speaker, which is no reason to clear every query."""
+    texts = [
+        *reach.cut_words,
+        *(record.text for record in reach.doomed.values() if record.kind != "summary" or record.direct),
+    ]
+    return {term for text in texts for term in terms_of(text)} - set(terms_of(f"{USER} {user.name or ''}"))
 
 
 async def _reach(unit: Unit, ids: Sequence[str], *, spare_derived: bool) -> Reach:
@@ -74,6 +91,7 @@ async def _reach(unit: Unit, ids: Sequence[str], *, spare_derived: bool) -> Reac
         following: dict[str, Record] = {}
         for turn in (await records.get(newly_cut - reach.doomed.keys())).values():
             reach.cut[turn.id] = _cut(turn, cuts[turn.id], unit)
+            reach.cut_words += (turn.text[span.start : span.end] for span in cuts[turn.id])
             if not has_words(reach.cut[turn.id].text):
                 following[turn.id] = turn
 
@@ -95,7 +113,7 @@ async def _reach(unit: Unit, ids: Sequence[str], *, spare_derived: bool) -> Reac
             parent_fell = not spare_derived and not reach.doomed.keys().isdisjoint(suspect.derived_from)
             if falls(suspect, standing, gone, parent_fell=parent_fell):
                 following[suspect.id] = suspect
-        following |= {record.id: record for record in await records.replaced_by(wave) if record.status == "corrected"}
+        following |= {record.id: record for record in await records.replaced_by(wave) if restates(record)}
         wave = {memory_id: record for memory_id, record in following.items() if memory_id not in reach.doomed}
     reach.cut = {turn_id: turn for turn_id, turn in reach.cut.items() if turn_id not in reach.doomed}
     return reach

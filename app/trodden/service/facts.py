@@ -10,7 +10,7 @@ from trodden.domain.memory import Kind, Layer, Origin
 from trodden.domain.record import Record
 from trodden.domain.user import Caller
 from trodden.domain.write import Arrival, Envelope, Fact
-from trodden.govern.secrets import redact
+from trodden.govern.secrets import redact, redact_json
 from trodden.govern.sensitivity import classify
 from trodden.reconcile.layers import RULING_LAYERS, authority_of
 from trodden.service.claims import store_fact
@@ -32,6 +32,7 @@ def capture_fact(fact: Fact) -> Fact:
     subject, attribute, value = (part and redact(part) for part in (fact.subject, fact.attribute, fact.value))
     if value and text != fact.text.strip() and value in fact.text and value not in text:
         value = "[redacted]"  # a password is known as one only by the words around it
+    value = value and redact_json(value, (attribute or "").replace(" ", "_"))
     found = {category for part in (text, value or "") for span in classify(part) for category in span.categories}
     sensitivity = tuple(sorted(found.union(fact.sensitivity)))
     return replace(fact, text=text, subject=subject, attribute=attribute, value=value, sensitivity=sensitivity)

@@ -47,7 +47,9 @@ class Footprints:
         async with writing(self._database, user_id) as unit:
             # A delete that came between the recall and now could not clear its words, so they are not written.
             recalls = [
-                recall if then.version >= unit.user.erased_version else replace(recall, query=None, worded=None)
+                recall
+                if then.version >= unit.user.erased_version
+                else replace(recall, query=None, terms=None, worded=None)
                 for then, recall in made
                 if then.secret == unit.user.secret
             ]

@@ -38,6 +38,26 @@ async def list_memories(
         return await Views(tenant, caller.reader).page(narrowed, search.split(maxsplit=_MOST_WORDS), paging)
 
 
+async def slice_memories(
+    service: Service, caller: Caller, narrowed: Filter, start: int, size: int
+) -> tuple[int, list[Memory]]:
+    """How many match, and those from a position on, newest first. For a protocol that numbers its pages."""
+    async with reading(service.database, caller.user.user_id) as tenant:
+        views = Views(tenant, caller.reader)
+        ids = await views.matching(narrowed)
+        return len(ids), list((await views.get(ids[start : start + size])).values())[::-1]
+
+
+async def get_ancestry(service: Service, caller: Caller, memory_id: str) -> list[Memory]:
+    """The memory and those that it replaced, however long ago, oldest first."""
+    async with reading(service.database, caller.user.user_id) as tenant:
+        views = Views(tenant, caller.reader)
+        wave = found = await views.get(await require(views, [memory_id]))
+        while wave := {memory.id: memory for memory in await views.replaced_by(wave) if memory.id not in found}:
+            found = found | wave
+    return sorted(found.values(), key=lambda memory: memory.seq)
+
+
 async def get_memory(service: Service, caller: Caller, memory_id: str) -> Memory:
     async with reading(service.database, caller.user.user_id) as tenant:
         views = Views(tenant, caller.reader)
@@ -62,6 +82,13 @@ async def get_history(service: Service, caller: Caller, memory_id: str, paging: 
             for record in (await Records(tenant).get(versions)).values()
         ]
         events += await Events(tenant).of(versions)
+    # Validity is judged when read, so a memory can have expired before consolidation has made a note of it.
+    noted = {event.memory_id for event in events if event.action == "expired"}
+    events += [
+        Event(memory_id=memory.id, action="expired", at=max(memory.valid_until, memory.captured_at))
+        for memory in versions.values()
+        if memory.status == "expired" and memory.valid_until and memory.id not in noted
+    ]
     events.sort(key=lambda event: event.at)
     return paging.cut([_entry(event, versions[event.memory_id].text, reasons=caller.governs) for event in events])
 

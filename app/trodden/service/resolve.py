@@ -15,6 +15,7 @@ from trodden.domain.question import Hit, Question
 from trodden.domain.times import utcnow
 from trodden.domain.user import Caller, User
 from trodden.govern.secrets import redact, redact_json
+from trodden.retrieve.words import terms_of
 from trodden.service.core import Service
 from trodden.service.indexing import index_small_writes
 from trodden.service.search import Found, Search, Tier, search
@@ -29,6 +30,7 @@ class Options:
     """How to answer, as against what is asked."""
 
     max_tokens: int = 2000
+    with_ids: bool = False
     deep: bool = False
     learn: bool = True
     force: bool = False
@@ -75,6 +77,7 @@ async def resolve(service: Service, caller: Caller, question: Question, options:
             withheld={str(category): count for category, count in found.ranked.withheld.items()},
             zone=question.zone,
             max_tokens=options.max_tokens,
+            with_ids=options.with_ids,
         )
 
     # Passing to a thread costs more than assembling a few short lines does.
@@ -116,13 +119,15 @@ def _footprint(caller: Caller, question: Question, options: Options, found: Foun
     ranking = found.ranked.ranking
     served = {*answer.context.ids, *(result.memory.id for result in answer.results)}
     served.update(source.episode_id for result in answer.results for source in result.memory.sources)
+    query = redact(question.text[:_LOGGED_QUERY_CHARS])
     return Recall(
         id=answer.recall_id,
         created_at=utcnow(),
         key_id=caller.key.id,
         tier=answer.tier,
         served=sorted(served),
-        query=redact(question.text[:_LOGGED_QUERY_CHARS]),
+        query=query,
+        terms=sorted(set(terms_of(f"{query} {options.as_sent.get('filter') or ''}"[: 2 * _LOGGED_QUERY_CHARS]))),
         worded={
             "options": redact_json(dict(options.as_sent)),
             "reasons": [result.hit.reason for result in answer.results],

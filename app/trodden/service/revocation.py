@@ -10,6 +10,7 @@ from trodden.service.core import Service
 from trodden.service.lookup import Selection, require, selected
 from trodden.service.unit import Unit, once
 from trodden.service.visibility import settle
+from trodden.store.forgotten import Forgotten
 from trodden.store.records import Records
 
 
@@ -29,14 +30,16 @@ async def revoke(service: Service, caller: Caller, selection: Selection, reason:
     return await once(service.database, caller, Toggled, act)
 
 
-async def restore(service: Service, caller: Caller, ids: Sequence[str]) -> Toggled:
+async def restore(service: Service, caller: Caller, ids: Sequence[str], reason: str | None) -> Toggled:
     async def act(unit: Unit) -> Toggled:
-        return await set_revoked(unit, await require(unit.views, ids, prefer="revoked"), revoked=False)
+        return await set_revoked(unit, await require(unit.views, ids, prefer="revoked"), revoked=False, reason=reason)
 
     return await once(service.database, caller, Toggled, act)
 
 
-async def set_revoked(unit: Unit, ids: Sequence[str], *, revoked: bool, reason: str | None = None) -> Toggled:
+async def set_revoked(
+    unit: Unit, ids: Sequence[str], *, revoked: bool, reason: str | None = None, related: str | None = None
+) -> Toggled:
     records = Records(unit.tenant)
     named = await records.get(ids)
     flipped = {
@@ -45,11 +48,13 @@ async def set_revoked(unit: Unit, ids: Sequence[str], *, revoked: bool, reason: 
         if (record.revoked_at is None) == revoked
     }
     await records.save(list(flipped.values()), "revoked_at")
+    if not revoked:
+        await Forgotten(unit.tenant).remove(flipped)
     shifts = await settle(unit, flipped)
     await catch_up(unit, [memory_id for memory_id, shift in shifts.items() if effect_of(shift) == "restored"])
     reached = {memory_id: shift for memory_id, shift in shifts.items() if memory_id not in flipped}
     cause = next(iter(flipped)) if len(flipped) == 1 else None
-    unit.note("revoked" if revoked else "restored", flipped, reason=reason)
+    unit.note("revoked" if revoked else "restored", flipped, reason=reason, related=related)
     unit.note(
         "revoked" if revoked else "restored",
         (memory_id for memory_id, shift in reached.items() if effect_of(shift) in ("revoked", "restored")),

@@ -15,6 +15,7 @@ from trodden.domain.user import Caller
 from trodden.domain.write import Arrival, Captured, Envelope, Message, Piece
 from trodden.service.core import Service
 from trodden.service.correction import retire
+from trodden.service.forgetting import queue_requests
 from trodden.service.storing import add_memories, queue_extraction
 from trodden.service.unit import Unit, once
 from trodden.service.writes import record_write
@@ -107,6 +108,7 @@ class Intake:
         await add_memories(unit, turns)
         if self._envelope.extract:
             await queue_extraction(unit, turns)
+        await queue_requests(unit, turns)
         await Arrivals(unit.tenant).add(self._thread, arrived)
         for old, successor in edits:
             await retire(unit, old, successor, reason="edited at its source")

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from trodden.domain.record import Record, SourceSpan
-from trodden.govern.visibility import VEIL_FIELDS, falls, is_lost, revoked_spans, veil_claim, veil_turn
+from trodden.govern.visibility import VEIL_FIELDS, falls, is_lost, restates, revoked_spans, veil_claim, veil_turn
 from trodden.service.storing import queue_indexing
 from trodden.service.unit import Unit
 from trodden.store.entries import Entries
@@ -99,7 +99,6 @@ async def _settle_around(unit: Unit, seeds: dict[str, Record]) -> list[Shift]:
 
 
 def _parents(record: Record) -> tuple[str, ...]:
-    """A corrected memory is an earlier wording of its correction, and goes wherever that goes."""
-    if record.status == "corrected" and record.superseded_by:
+    if record.superseded_by and restates(record):
         return (*record.derived_from, record.superseded_by)
     return record.derived_from

@@ -14,6 +14,7 @@ from trodden.domain.user import Caller
 from trodden.service.core import Service
 from trodden.service.unit import Unit, reading
 from trodden.store.arrivals import Writes
+from trodden.store.forgotten import Forgotten
 from trodden.store.records import Records, Sources
 from trodden.store.users import Users
 from trodden.store.views import Views
@@ -36,6 +37,7 @@ class Write:
     episodes: list[Episode]
     memories: list[Memory]
     withheld: dict[Category, int]
+    forgotten: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,7 @@ async def record_write(unit: Unit, memory_ids: Sequence[str]) -> str:
     """A write is named after what it holds, so a repeat has the same id."""
     write_id = f"wrt_{unit.user.digest('write', memory_ids).hex()}"
     await Writes(unit.tenant).add(write_id, memory_ids)
+    unit.news.append(("write.finished", [write_id]))
     return write_id
 
 
@@ -76,6 +79,9 @@ async def _read(service: Service, caller: Caller, write_id: str) -> Write:
         claims = [record for record in records.values() if not record.is_turn]
         reader = replace(caller.reader, user=await Users(tenant).get() or caller.user) if claims else caller.reader
         memories = await Views(tenant, reader).get(claim.id for claim in claims) if claims else {}
+        # A request to forget is itself hidden once it has acted.
+        asking = [record.id for record in records.values() if record.is_turn and record.shown != record.text]
+        forgotten = await Forgotten(tenant).asked_in(asking) if asking else []
     turns = [records[turn_id] for turn_id in dict.fromkeys(ids) if turn_id in records and records[turn_id].is_turn]
     # A claim and its turn are one thing.
     own = turns or claims
@@ -86,6 +92,7 @@ async def _read(service: Service, caller: Caller, write_id: str) -> Write:
         episodes=[Episode(turn.id, turn.ref) for turn in turns],
         memories=list(memories.values()),
         withheld=dict(Counter(category for record in own for category in record.withheld)),
+        forgotten=forgotten,
     )
 
 

@@ -51,6 +51,13 @@ class Entries(Repository):
                 ({"memory_id": memory_id, "vector": analysis.vector} for memory_id, analysis in analyses.items()),
             )
 
+    async def holding(self, terms: Sequence[int], limit: int) -> list[str]:
+        """Some memories that show all these terms."""
+        # The limit stands outside, or the planner would walk all of the user's rows in the hope of meeting it early.
+        holders = self.select(entries, entries.c.memory_id).where(entries.c.terms.contains(salted(self.user_id, terms)))
+        found = holders.cte().prefix_with("MATERIALIZED")
+        return list((await self.run(select(found.c.memory_id).limit(limit))).scalars())
+
     async def remove(self, ids: Sequence[str]) -> None:
         if ids:
             await self.run(self.delete(entries).where(among(entries.c.memory_id, ids)))

@@ -91,12 +91,22 @@ class Mentions(Repository):
         if rows:
             await self.tenant.connection.execute(statement, rows)
 
+    async def rehash(self, user: User, memory_ids: Sequence[str]) -> None:
+        """For claims that were imported from under another hash key."""
+        sightings = await self.in_claims(memory_ids)
+        await self.run(self.delete(mentions).where(among(mentions.c.memory_id, memory_ids)))
+        await self.add(user, sightings)
+
     async def page(self, reader: Reader, paging: Paging) -> list[str]:
         """Ids of the entities that the reader may see, with one to spare."""
         statement = self._seen(reader, mentions.c.entity_id).where(mentions.c.entity_id > (paging.cursor or ""))
         return list(
             (await self.run(statement.distinct().order_by(mentions.c.entity_id).limit(paging.limit + 1))).scalars()
         )
+
+    async def newest(self, reader: Reader) -> str | None:
+        statement = self._seen(reader, mentions.c.entity_id).order_by(mentions.c.entity_id.desc())
+        return (await self.run(statement.limit(1))).scalar()
 
     async def forms(self, reader: Reader, entity_ids: Iterable[str]) -> dict[str, dict[Mention, int]]:
         """How often each entity was mentioned in each form."""

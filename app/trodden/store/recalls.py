@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import literal
+from sqlalchemy import literal, or_
 
 from trodden.store.tables.base import Texts
 from trodden.store.tables.recalls import recalls
@@ -20,6 +20,8 @@ class Recall:
     tier: str
     served: Sequence[str]
     query: str | None
+    terms: Sequence[int] | None
+    """Of the query and its filter, so that a delete finds the questions that repeat its words."""
     worded: Any
     """The question's options and each result's reason: all, besides `query`, that can hold words."""
     ranking: Any
@@ -41,8 +43,10 @@ class Recalls(Repository):
         statement = self.select(recalls, recalls.c.id).where(recalls.c.served.overlap(literal(list(memory_ids), Texts)))
         return sorted((await self.run(statement)).scalars())
 
-    async def forget_words(self, memory_ids: Iterable[str]) -> None:
-        """Clear the words of each recall that served one of these."""
+    async def forget_words(self, memory_ids: Iterable[str], terms: Iterable[int]) -> None:
+        """Clear the words of each recall that served one of these memories, or that asked with one of these terms."""
         served = recalls.c.served.overlap(literal(list(memory_ids), Texts))
-        statement = self.update(recalls).where(served, recalls.c.query.is_not(None)).values(query=None, worded=None)
-        await self.run(statement)
+        statement = self.update(recalls).where(
+            or_(served, recalls.c.terms.overlap(list(terms))), recalls.c.query.is_not(None)
+        )
+        await self.run(statement.values(query=None, terms=None, worded=None))

@@ -57,12 +57,27 @@ class Records(Repository):
         statement = self.select(derivations, derivations.c.memory_id).where(among(derivations.c.parent_id, ids))
         return set((await self.run(statement)).scalars())
 
+    async def descendants(self, ids: Iterable[str]) -> set[str]:
+        found: set[str] = set()
+        wave = set(ids)
+        while wave := await self.children(wave) - found:
+            found |= wave
+        return found
+
+    async def between(self, after_seq: int, last_seq: int) -> list[Record]:
+        return await self.where(memories.c.seq.between(after_seq + 1, last_seq))
+
+    async def exist(self) -> bool:
+        return bool((await self.run(self.select(memories, memories.c.id).limit(1))).first())
+
     async def replaced_by(self, ids: Iterable[str]) -> list[Record]:
         return await self.where(among(memories.c.superseded_by, ids))
 
-    async def sensitive(self, category: Category) -> list[str]:
+    async def sensitive(self, category: Category, *, up_to: int) -> list[str]:
         any_at_all = memories.c.sensitivity != literal_column("'{}'")  # spelled as in the partial index
-        statement = self.select(memories, memories.c.id).where(any_at_all, memories.c.sensitivity.contains([category]))
+        statement = self.select(memories, memories.c.id).where(
+            any_at_all, memories.c.sensitivity.contains([category]), memories.c.seq <= up_to
+        )
         return list((await self.run(statement)).scalars())
 
     async def outdated(self, turn_ids: Iterable[str]) -> bool:

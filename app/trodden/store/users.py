@@ -60,10 +60,14 @@ class Users(Repository):
     async def set(self, **values: Any) -> None:
         await self.run(self.update(users).values(values))
 
+    async def remove(self) -> None:
+        await self.wipe()
+        await self.run(self.delete(users))
+
     async def wipe(self) -> bytes:
-        """Empty every table of the user's but their keys, and give them a new secret."""
+        """Empty every table of the user's but their keys and webhooks, and give them a new secret."""
         for table in reversed(metadata.sorted_tables):
-            if "user_id" in table.c and table not in (users, keys):
+            if "user_id" in table.c and table not in (users, keys) and not table.info.get("outlives_wipe"):
                 await self.run(self.delete(table))
         secret = secrets.token_bytes(32)
         await self.set(secret=secret)

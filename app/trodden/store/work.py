@@ -12,7 +12,7 @@ from trodden.domain.record import Record
 from trodden.store.tables.jobs import work
 from trodden.store.tenant import Repository, among
 
-Stage = Literal["index", "extract"]
+Stage = Literal["index", "extract", "forget"]
 FAILED_AFTER = 3
 """Attempts after which work shows as failed. It is still tried, so that it finishes once the cause is mended."""
 

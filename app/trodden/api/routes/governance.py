@@ -9,7 +9,7 @@ from trodden.api.schemas.base import Paged, PageOf
 from trodden.domain.errors import NotFound
 from trodden.domain.memory import Category
 from trodden.domain.user import CATEGORIES
-from trodden.service import consent, correction, deletion, revocation
+from trodden.service import consent, correction, deletion, forgetting, revocation
 
 router = keyed_router("Govern")
 _MISSING = documented(NotFound)
@@ -30,9 +30,9 @@ async def revoke(body: schemas.RevokeRequest, call: Keyed) -> schemas.Revocation
 
 
 @router.post("/restore", responses=_MISSING, openapi_extra=needs("govern", idempotent=True))
-async def restore(body: schemas.IdsRequest, call: Keyed) -> schemas.Restoration:
+async def restore(body: schemas.DecisionRequest, call: Keyed) -> schemas.Restoration:
     """Undo the revocation of these memories, and no other."""
-    done = await revocation.restore(call.service, call.caller, body.ids)
+    done = await revocation.restore(call.service, call.caller, body.ids, body.reason)
     return schemas.Restoration.model_validate({"restored": done.ids, "affected": done.affected})
 
 
@@ -49,6 +49,19 @@ async def delete(body: schemas.DeleteRequest, call: Keyed) -> schemas.Receipt:
 async def confirm(body: schemas.IdsRequest, call: Keyed) -> schemas.Confirmation:
     """Make proposed claims active."""
     return schemas.Confirmation(confirmed=await consent.confirm(call.service, call.caller, body.ids))
+
+
+@router.post("/reject", responses=_MISSING, openapi_extra=needs("govern", idempotent=True))
+async def reject(body: schemas.DecisionRequest, call: Keyed) -> schemas.Rejection:
+    """Say that proposed claims are wrong. The same evidence will not propose them again."""
+    return schemas.Rejection.model_validate(await consent.reject(call.service, call.caller, body.ids, body.reason))
+
+
+@router.get("/forget-requests", openapi_extra=needs("govern"))
+async def list_forget_requests(call: Keyed, paging: Paged) -> PageOf[schemas.ForgetRequest]:
+    """What the person's own turns asked to have forgotten. It is revoked, and waits to be deleted or restored."""
+    page = await forgetting.list_requests(call.service, call.caller, paging)
+    return PageOf[schemas.ForgetRequest].model_validate(page)
 
 
 @router.get("/consents", openapi_extra=needs("read"))

@@ -1,9 +1,13 @@
+from typing import Annotated
+
+from fastapi import Path
+
 from trodden.api.access import Keyed, keyed_router, needs
 from trodden.api.problems import documented
 from trodden.api.schemas.base import Paged, PageOf, PathId, time_in
 from trodden.api.schemas.users import Issued, Key, KeyRequest, Me, MeRequest, UserRequest
-from trodden.domain.errors import NotFound
-from trodden.service import keys, users
+from trodden.domain.errors import Conflict, NotFound
+from trodden.service import deletion, keys, users
 
 router = keyed_router("Users and keys")
 
@@ -13,6 +17,16 @@ async def create_user(body: UserRequest, call: Keyed) -> Issued:
     """Make a user, and a key of theirs with all three scopes."""
     issued = await users.create_user(call.service, call.caller, body.id, body.name, body.timezone or "UTC")
     return Issued.model_validate(issued)
+
+
+@router.delete(
+    "/users/{id:path}", status_code=204, responses=documented(NotFound, Conflict), openapi_extra=needs("admin")
+)
+async def remove_user(
+    id: Annotated[str, Path(openapi_examples={"example": {"value": "example"}})], call: Keyed
+) -> None:
+    """Erase everything of the user's, and their keys. It cannot be undone."""
+    await deletion.remove_user(call.service, id)
 
 
 @router.get("/me", openapi_extra=needs(None))

@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -65,6 +66,10 @@ class IdsRequest(Body):
     ids: Ids
 
 
+class DecisionRequest(IdsRequest):
+    reason: Reason | None = None
+
+
 class Restoration(Reply):
     restored: list[str] = Field(description="Those that had been revoked by name.")
     affected: list[Affected]
@@ -88,6 +93,7 @@ class Receipt(Reply):
     id: str
     ids: list[str] = Field(description="The memories that are gone.")
     cut: list[str] = Field(description="The turns that lost a span and kept the rest.")
+    repeated_in: list[str] = Field(description="Some memories that stay, and hold the words of a deleted value.")
     deleted: dict[str, int] = Field(description="The memories that are gone, counted by kind.")
     dry_run: bool
     not_reached: list[str] = Field(description="What the service cannot erase.")
@@ -95,6 +101,26 @@ class Receipt(Reply):
 
 class Confirmation(Reply):
     confirmed: list[str]
+
+
+class Rejection(Reply):
+    rejected: list[str] = Field(description="Those that were proposed.")
+    affected: list[Affected]
+
+
+class Influence(Reply):
+    id: str
+    derived: list[Memory] = Field(description="All that leans on it: claims, inferences, plans and summaries.")
+    turns: list[Memory] = Field(description="The turns that it rests on.")
+    replaced: list[Memory] = Field(description="What it superseded, corrected or absorbed.")
+    repeated_in: list[Memory] = Field(description="Some other memories that hold the words of its value.")
+    recalls: list[str] = Field(description="The recalls that served it, or what leans on it.")
+
+
+class ForgetRequest(Reply):
+    id: str = Field(description="The turn that asked.")
+    asked_at: datetime
+    memories: list[Memory] = Field(description="What it revoked. Delete these, or restore them.")
 
 
 class ConsentRequest(Body):

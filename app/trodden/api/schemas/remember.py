@@ -60,7 +60,9 @@ class Fact(Body):
 class RememberRequest(Body):
     """Exactly one of `text`, `messages` and `fact`."""
 
-    model_config = example({"text": "I prefer calls after lunch.", "conversation": "example", "wait": True})
+    model_config = example(
+        {"text": "I work at Northwind. I prefer calls after lunch.", "conversation": "example", "wait": True}
+    )
 
     text: Annotated[str, Field(max_length=MAX_TEXT), NotBlank] | None = Field(
         None, description="One turn by the user, or a document when `source` is `document`."
@@ -107,6 +109,7 @@ class Write(Reply):
     episodes: list[Episode]
     memories: list[Memory] = Field(description="The claims, never the turns.")
     withheld: dict[Category, int]
+    forgotten: list[str] = Field(description="What a request to forget in it revoked, and listed for deletion.")
 
     @computed_field(description="Why something is held back or was not stored, in a sentence.")  # type: ignore[prop-decorator]
     @property

@@ -18,6 +18,8 @@ metadata = MetaData(
 Id = Text(collation="C")
 Time = DateTime(timezone=True)
 Texts: ARRAY[str] = ARRAY(Text, dimensions=1, as_tuple=True)
+LOCAL = {"exported": False}
+"""The `info` of a table that stays out of exports: it is rebuilt on import, or it grants access."""
 
 
 def user_table(name: str, *items: SchemaItem, **options: Any) -> Table:

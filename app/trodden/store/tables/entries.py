@@ -2,7 +2,7 @@ from pgvector.sqlalchemy import HALFVEC
 from sqlalchemy import BigInteger, Boolean, Column, Index, LargeBinary
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from trodden.store.tables.base import Id, of_memory, user_table
+from trodden.store.tables.base import LOCAL, Id, of_memory, user_table
 
 entries = user_table(
     "entries",
@@ -14,6 +14,7 @@ entries = user_table(
     of_memory("memory_id"),
     Index(None, "terms", postgresql_using="gin"),
     Index("entries_withheld_idx", "user_id", postgresql_where="withheld"),
+    info=LOCAL,
 )
 
 # Apart from `entries` so that a scan reads narrow rows. It has no size, so another model needs no migration.
@@ -22,6 +23,7 @@ vectors = user_table(
     Column("memory_id", Id, primary_key=True),
     Column("vector", HALFVEC(), nullable=False),
     of_memory("memory_id"),
+    info=LOCAL,
 )
 
 # The version at which each memory last changed or went. Loaded indexes catch up from it.
@@ -30,4 +32,5 @@ changes = user_table(
     Column("memory_id", Id, primary_key=True),
     Column("version", BigInteger, nullable=False),
     Index(None, "user_id", "version"),
+    info=LOCAL,
 )

@@ -1,6 +1,6 @@
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Text, text
 
-from trodden.store.tables.base import Id, Time, of_memory, user_table
+from trodden.store.tables.base import LOCAL, Id, Time, of_memory, user_table
 
 # What is still to be done to each memory.
 work = user_table(
@@ -26,4 +26,5 @@ jobs = user_table(
     Column("leased_until", Time),
     Column("failures", Integer, nullable=False, server_default=text("0")),
     Index("jobs_ready_idx", text("COALESCE(leased_until, due_at)")),
+    info=LOCAL,
 )

@@ -1,7 +1,7 @@
 from sqlalchemy import BigInteger, Boolean, Column, Index, LargeBinary, Table, Text, UniqueConstraint, Uuid
 from sqlalchemy.dialects.postgresql import JSONB
 
-from trodden.store.tables.base import Id, Texts, Time, metadata, user_table
+from trodden.store.tables.base import LOCAL, Id, Texts, Time, metadata, user_table
 
 installation = Table(
     "installation",
@@ -22,7 +22,9 @@ users = Table(
     Column("erased_version", BigInteger, nullable=False),
     Column("last_seq", BigInteger, nullable=False),
     Column("consents", JSONB, nullable=False),
+    Column("subscribed", Texts, nullable=False, server_default="{}"),
     Column("created_at", Time, nullable=False),
+    info=LOCAL,
 )
 
 keys = user_table(
@@ -37,6 +39,7 @@ keys = user_table(
     Column("created_at", Time, nullable=False),
     Column("created_by", Id),
     UniqueConstraint("user_id", "digest"),
+    info=LOCAL,
 )
 
 attempts = user_table(
@@ -46,4 +49,5 @@ attempts = user_table(
     Column("result", JSONB, nullable=False),
     Column("created_at", Time, nullable=False),
     Index(None, "user_id", "created_at"),
+    info=LOCAL,
 )
