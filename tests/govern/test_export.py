@@ -4,6 +4,7 @@ import json
 import pytest
 
 from tests.support.client import new_person
+from trodden.store.archive import TABLES
 
 CHAT = [
     {"role": "user", "content": "I live in York. My brother Tom is a vet. I'm allergic to peanuts.", "ref": "1"},
@@ -105,9 +106,8 @@ def test_the_consents_of_the_place_it_arrives_in_apply(original, person, strange
     assert stranger.memories(status="all") == []
 
 
-def test_an_export_holds_no_key(original):
-    original.with_scopes("read")
-    assert not {"keys", "attempts"} & {json.loads(line).get("table") for line in exported(original).splitlines()}
+def test_nothing_that_grants_access_is_exported_or_imported():
+    assert not {"users", "keys", "attempts", "hooks", "subscriptions", "credentials", "approvals"} & TABLES.keys()
 
 
 @pytest.mark.parametrize(

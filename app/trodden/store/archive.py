@@ -8,7 +8,6 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.exc import DBAPIError
 
 from trodden.store.tables import metadata
-from trodden.store.tables.base import LOCAL
 from trodden.store.tables.memories import events, memories
 from trodden.store.tenant import Repository, among
 
@@ -17,7 +16,7 @@ BATCH = 500
 TABLES: dict[str, Table] = {
     table.name: table
     for table in sorted(metadata.sorted_tables, key=lambda table: table is not memories)
-    if "user_id" in table.c and table.info != LOCAL
+    if "user_id" in table.c and table.info.get("exported", True)
 }
 """Each comes after those that it refers to."""
 # Bad data, a broken constraint, and a value too long for its index.
