@@ -9,6 +9,7 @@ from importlib.resources import files
 from zoneinfo import ZoneInfo
 
 from trodden.domain.memory import Memory, Span
+from trodden.domain.text import BLANK
 from trodden.evolve.draft import Draft, Excerpt, confidence_from
 from trodden.evolve.groups import alike
 from trodden.extract.own_words import own_words
@@ -77,7 +78,11 @@ def _joint_length(lead: str) -> int:
 
 def _steps(text: str) -> str | None:
     steps = text.strip()
-    return steps if len(steps) <= _LONGEST_STEPS and len(set(terms_of(steps))) >= _FEWEST_TERMS else None
+    return (
+        steps
+        if len(steps) <= _LONGEST_STEPS and BLANK not in steps and len(set(terms_of(steps))) >= _FEWEST_TERMS
+        else None
+    )
 
 
 def _routine(successes: list[_Success]) -> Draft:

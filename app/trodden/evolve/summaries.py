@@ -1,5 +1,6 @@
 """A conversation in a few of its own sentences. Nothing is reworded, so nothing can be made up."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from trodden.domain.claim import USER
 from trodden.domain.memory import Memory, Span
+from trodden.domain.text import BLANK
 from trodden.evolve.draft import Draft, Excerpt
 from trodden.extract.own_words import own_words
 from trodden.retrieve.sentences import Sentence, Trait, read_sentences
@@ -15,6 +17,7 @@ FEWEST_TURNS = 4
 _MOST_SENTENCES = 6
 _SHARE_KEPT = 3
 _FEWEST_TERMS = 2
+_GAP = re.compile(f"{BLANK}|   ")
 _TELLING = (Trait.FIRST_PERSON, Trait.NAME, Trait.NUMBER, Trait.TIME)
 
 
@@ -27,7 +30,7 @@ class _Line:
 
 
 def summarise(turns: Sequence[Memory], zone: ZoneInfo) -> Draft | None:
-    """`turns` are of one conversation and one scope, in order, with spaces in place of what must not be used."""
+    """`turns` are of one conversation and one scope, in order, with blanks in place of what must not be used."""
     lines = [line for turn in turns if turn.role == "user" and turn.origin == "stated" for line in _lines(turn)]
     if len(turns) < FEWEST_TURNS or not lines:
         return None
@@ -51,8 +54,8 @@ def _lines(turn: Memory) -> Iterator[_Line]:
     for sentence in read_sentences(own):
         text = own[sentence.start : sentence.end].strip()
         start = own.index(text, sentence.start)
-        # A gap is a hidden span, and what is left around it may no longer mean what was said.
-        if len(sentence.terms) >= _FEWEST_TERMS and not sentence.traits & Trait.ASKS and "   " not in text:
+        # What is left around a hidden span may no longer mean what was said.
+        if len(sentence.terms) >= _FEWEST_TERMS and not sentence.traits & Trait.ASKS and _GAP.search(text) is None:
             yield _Line(turn, sentence, text, Span(start, start + len(text)))
 
 

@@ -79,7 +79,16 @@ async def _consolidate(
             done.superseded.extend(memory_id for action, memory_id, _ in history if action == "superseded")
     now = utcnow()
     summaries, compressed = await summarise_old(database, user_id, caller, now - OLD, now - kept_for)
+    async with writing(database, user_id, caller) as unit:
+        await _decompress(unit)
     return replace(done, summaries=summaries, compressed=compressed, proposed=await propose(database, user_id, caller))
+
+
+async def _decompress(unit: Unit) -> None:
+    turns = [replace(turn, status="active") for turn in await Conversations(unit.tenant).bereft()]
+    await Records(unit.tenant).save(turns, "status")
+    unit.note("reinstated", (turn.id for turn in turns), reason="its summary is gone")
+    unit.changed.update(turn.id for turn in turns)
 
 
 async def _pass_time(unit: Unit, done: Consolidated) -> None:

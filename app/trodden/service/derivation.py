@@ -13,7 +13,7 @@ from uuid import UUID
 from trodden.domain.ids import new_id
 from trodden.domain.memory import Memory, Span
 from trodden.domain.record import Record, SourceSpan
-from trodden.domain.text import BLANK, blank
+from trodden.domain.text import blank
 from trodden.domain.user import Caller, User
 from trodden.evolve.draft import Draft
 from trodden.evolve.patterns import find_patterns
@@ -39,16 +39,16 @@ class _Evidence:
     """By turn, with the span that each rests on."""
 
     def memory(self, memory_id: str) -> Memory:
-        """With spaces for all that is hidden, no longer true, or due to expire."""
+        """With blanks for all that is hidden or superseded. What the caller gave an expiry is not kept any longer."""
         record = self.records[memory_id]
         usable = record.status in ("active", "compressed" if record.is_turn else "active") and not record.valid_until
-        past = (span for span, claim in self.claims.get(memory_id, ()) if claim.valid_until)
+        past = (span for span, claim in self.claims.get(memory_id, ()) if claim.superseded_by)
         return Memory(
             id=record.id,
             seq=record.seq,
             layer=record.layer,
             kind=record.kind,
-            text=blank(record.shown or "", past).replace(BLANK, " ") if usable else "",
+            text=blank(record.shown or "", past) if usable else "",
             captured_at=record.captured_at,
             occurred_at=record.occurred_at,
             origin=record.origin,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from trodden.domain.entity import Entity, Sighting
 from trodden.domain.errors import Invalid, NotFound
-from trodden.domain.ids import new_id
+from trodden.domain.ids import LATEST, new_id
 from trodden.domain.memory import Status
 from trodden.domain.page import Page, Paging
 from trodden.domain.user import Caller, Reader
@@ -27,12 +27,9 @@ async def list_entities(service: Service, caller: Caller, paging: Paging) -> Pag
 
 async def merge(service: Service, caller: Caller, ids: Sequence[str]) -> Entity:
     """The first id stays. Claims about the others are then weighed against its own."""
-    kept, *others = dict.fromkeys(ids)
-    if not others:
-        raise Invalid("ids names one entity. Give two or more that are the same.")
 
     async def act(unit: Unit) -> str:
-        await _require(unit, [kept, *others])
+        kept, *others = await _require(unit, ids)
         await review(unit, await _move(unit, await Mentions(unit.tenant).of_entities(others), kept))
         return kept
 
@@ -46,26 +43,30 @@ async def split(
     names, claims = set(map(plain, aliases)), set(memory_ids)
 
     async def act(unit: Unit) -> list[str]:
-        await _require(unit, [entity_id])
-        seen = await Mentions(unit.tenant).of_entities([entity_id])
+        [old_entity] = await _require(unit, [entity_id])
+        seen = await Mentions(unit.tenant).of_entities([old_entity])
         if not names <= {plain(one.mention.name) for one in seen if one.mention.name}:
             raise Invalid("aliases holds a name that this entity does not have. GET /v1/entities lists its names.")
         if not claims <= {one.memory_id for one in seen}:
             raise Invalid("memory_ids holds a memory that does not mention this entity. GET /v1/entities lists them.")
         leaving = [one for one in seen if one.memory_id in claims or plain(one.mention.name or "") in names]
         if len(leaving) == len(seen):
-            raise Invalid("That is every mention of the entity. Name only those that are of someone else.")
+            return [old_entity]
         new_entity = new_id("ent")
         moved = await _move(unit, leaving, new_entity)
         await review(unit, [*moved, *await _reinstate(unit, {one.memory_id for one in seen}, set(moved))])
-        return [entity_id, new_entity]
+        return [old_entity, new_entity]
 
     return await _shown(service, caller, await once(service.database, caller, list[str], act))
 
 
-async def _require(unit: Unit, ids: Sequence[str]) -> None:
-    if len(await Mentions(unit.tenant).forms(unit.views.reader, ids)) < len(ids):
+async def _require(unit: Unit, ids: Sequence[str]) -> list[str]:
+    mentions, reader = Mentions(unit.tenant), unit.views.reader
+    newest = await mentions.newest(reader) if LATEST in ids else None
+    ids = list(dict.fromkeys(newest if newest and entity_id == LATEST else entity_id for entity_id in ids))
+    if len(await mentions.forms(reader, ids)) < len(ids):
         raise NotFound("No entity has that id. GET /v1/entities lists them.")
+    return ids
 
 
 async def _move(unit: Unit, sightings: Sequence[Sighting], entity_id: str) -> list[str]:

@@ -43,19 +43,12 @@ class Conversations(Repository):
 
     async def old(self, said_before: datetime, stored_before: datetime, fewest: int) -> list[Stretch]:
         same = (memories.c.conversation, memories.c.scope)
-        summaries = self.select(memories, *same, func.max(memories.c.seq).label("seq"))
-        covered = summaries.where(memories.c.kind == "summary", ~memories.c.direct).group_by(*same).subquery()
-        its_summary = and_(
-            covered.c.conversation == memories.c.conversation,
-            func.coalesce(covered.c.scope, "") == func.coalesce(memories.c.scope, ""),
-            covered.c.seq > memories.c.seq,
-        )
         marks = func.concat(memories.c.veiled, memories.c.hidden, memories.c.cut_at, memories.c.retired_at)
         state = func.concat(func.count(), " ", func.sum(func.hashtext(marks)))
         waiting = exists().where(self.mine(work), work.c.memory_id == memories.c.id, work.c.stage == "extract")
         statement = (
             self.select(memories, *same, func.min(memories.c.seq), func.max(memories.c.seq), cast(state, Text))
-            .where(memories.c.kind == "turn", memories.c.conversation.is_not(None), ~exists().where(its_summary))
+            .where(memories.c.kind == "turn", memories.c.conversation.is_not(None), ~self._summarised())
             .group_by(*same)
             .having(
                 func.count() >= fewest,
@@ -66,6 +59,10 @@ class Conversations(Repository):
             .order_by(func.min(memories.c.seq))
         )
         return [Stretch(*row) for row in await self.run(statement)]
+
+    async def bereft(self) -> list[Record]:
+        """Compressed turns whose summary is gone."""
+        return await Records(self.tenant).where(_IS_TURN, memories.c.status == "compressed", ~self._summarised())
 
     async def turns(self, stretches: Sequence[Stretch]) -> list[Record]:
         return await Records(self.tenant).where(_IS_TURN, or_(*map(_within, stretches)))
@@ -80,6 +77,17 @@ class Conversations(Repository):
 
     async def lapsed(self, now: datetime) -> list[Record]:
         return await Records(self.tenant).where(memories.c.status == "active", memories.c.valid_until <= now)
+
+    def _summarised(self) -> ColumnElement[bool]:
+        """A summary covers the turns of its conversation and scope that arrived before it was made."""
+        same = (memories.c.conversation, memories.c.scope)
+        summaries = self.select(memories, *same, func.max(memories.c.seq).label("seq"))
+        covered = summaries.where(memories.c.kind == "summary", ~memories.c.direct).group_by(*same).subquery()
+        return exists().where(
+            covered.c.conversation == memories.c.conversation,
+            func.coalesce(covered.c.scope, "") == func.coalesce(memories.c.scope, ""),
+            covered.c.seq > memories.c.seq,
+        )
 
 
 def _within(stretch: Stretch) -> ColumnElement[bool]:

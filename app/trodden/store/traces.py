@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from trodden.domain.trace import Trace
+from trodden.domain.trace import Step, Trace
 from trodden.store.tables.claims import traces
 from trodden.store.tenant import Repository, among, row_of
 
@@ -15,7 +15,7 @@ class Traces(Repository):
 
     async def get(self, turn_id: str) -> Trace | None:
         row = (await self.run(self.select(traces).where(traces.c.memory_id == turn_id))).mappings().first()
-        return msgspec.convert(dict(row), Trace) if row else None
+        return Trace(**{**row, "steps": msgspec.convert(row["steps"], tuple[Step, ...])}) if row else None
 
     async def take_unread(self, turn_ids: Iterable[str]) -> list[str]:
         """Those that were hidden when their turn to be extracted came. They lose their trace, to get another."""

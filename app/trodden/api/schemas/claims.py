@@ -55,15 +55,15 @@ class Entity(Reply):
 
 
 class MergeRequest(Body):
-    model_config = example({"ids": ["ent_1", "ent_2"]})
+    model_config = example({"ids": ["latest"]})
 
-    ids: Ids = Field(description="Two or more entities. The first keeps its id.")
+    ids: Ids = Field(description="The entities that are one. The first keeps its id.")
 
 
 class SplitRequest(Body):
     """At least one of `aliases` and `memory_ids`."""
 
-    model_config = example({"id": "ent_1", "aliases": ["Tommy"]})
+    model_config = example({"id": "latest", "aliases": ["Northwind"]})
 
     id: Label
     aliases: Ids | None = Field(None, description="Mentions by these names move to the new entity.")
@@ -77,7 +77,9 @@ class SplitRequest(Body):
 
 
 class Split(Reply):
-    entities: list[Entity] = Field(description="What is left of the old entity, and then the new one.")
+    entities: list[Entity] = Field(
+        description="What is left of the old entity, and then the new one. Only the old, if all of it was named."
+    )
 
 
 class Consolidated(Reply):

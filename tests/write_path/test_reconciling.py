@@ -1,0 +1,187 @@
+"""What becomes of a claim that meets another, over HTTP."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+
+def say(person, text, **body):
+    """The last claim of a turn that is not an event."""
+    return [claim for claim in person.remember(text, **body)["memories"] if claim["kind"] != "event"][-1]
+
+
+def current(person, question, **options):
+    results = person.resolve(question, **options)["results"]
+    return {found["value"] for found in results if found["kind"] == "fact"}
+
+
+def status(person, claim):
+    return person.memory(claim["id"])["status"]
+
+
+def actions(person, claim):
+    history = person.get(f"/v1/memories/{claim['id']}/history")["items"]
+    return [entry["action"] for entry in history if entry["memory_id"] == claim["id"]]
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ("I like figs.", "I like plums."),
+        ("I have a dog.", "I have a cat."),
+        ("My sister lives in Leeds.", "I live in York."),
+        ("I love baking.", "I love chess."),
+        ("My brother Tom lives in Leeds.", "My boss Tom lives in Hull."),
+    ],
+)
+def test_compatible_facts_both_stay_current(person, first, then):
+    made = [say(person, first), say(person, then)]
+    assert made[0]["id"] != made[1]["id"]
+    assert [(person.memory(c["id"])["status"], c["conflicts_with"]) for c in made] == [("active", [])] * 2
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "question"),
+    [
+        ("My dentist is Dr Hale.", "My dentist is now Dr Vance.", "Who is my dentist?"),
+        ("I work at Northwind.", "I've left Northwind. I'm at Contoso now.", "Where do I work?"),
+        ("I enjoy jogging.", "I no longer enjoy jogging.", "Do I enjoy jogging?"),
+        ("My brother Tom lives in Leeds.", "Tommy moved to York.", "Where does Tom live?"),
+    ],
+)
+def test_an_update_supersedes_and_keeps_history(person, first, then, question):
+    old, new = say(person, first), say(person, then)
+    assert (status(person, old), status(person, new), actions(person, old)[-1]) == (
+        "superseded",
+        "active",
+        "superseded",
+    )
+    assert person.memory(person.memory(old["id"])["superseded_by"])["status"] == "active"
+    found = person.found(question)
+    assert new["text"] in found and old["text"] not in found
+    assert old["text"] in person.found(question, history=True)
+
+
+def test_a_change_to_come_takes_over_on_its_day(person):
+    year = datetime.now(UTC).year + 1
+    old = say(person, "I work at Northwind.")
+    say(person, "I start at Contoso in March.", occurred_at=f"{year}-01-10")
+    assert status(person, old) == "active"
+    assert current(person, "Where do I work?", as_of=f"{year}-02-20") == {"Northwind"}
+    assert current(person, "Where do I work?", as_of=f"{year}-03-20") == {"Contoso"}
+
+
+def test_what_used_to_be_is_history(person):
+    york, hull = say(person, "I live in York."), say(person, "I used to live in Hull.")
+    assert (status(person, york), status(person, hull)) == ("active", "superseded")
+
+
+def test_a_fact_can_come_back(person):
+    for text in ("I live in York.", "I moved to Leeds.", "I live in York."):
+        say(person, text)
+    assert current(person, "Where do I live?") == {"York"}
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 0, 1), (0, 2, 1), (2, 1, 0)])
+def test_event_time_decides_whatever_the_order_of_arrival(person, order):
+    homes = [("I live in Hull.", "2020-01-01"), ("I moved to Leeds.", "2021-01-01"), ("I live in York.", "2022-01-01")]
+    for text, day in (homes[at] for at in order):
+        say(person, text, occurred_at=day)
+    moments = ("2020-06-01", "2021-06-01", "2022-06-01")
+    assert [current(person, "Where do I live?", as_of=day) for day in moments] == [{"Hull"}, {"Leeds"}, {"York"}]
+
+
+def test_known_at_gives_what_was_believed_then(person):
+    york = say(person, "I live in York.", occurred_at="2020-01-01")
+    say(person, "I moved to Leeds.", occurred_at="2021-01-01")
+    assert current(person, "Where do I live?", known_at=york["captured_at"]) == {"York"}
+
+
+def test_an_inference_waits_until_the_person_confirms_it(person, agent):
+    york = say(person, "I live in York.")
+    lisbon = agent.fact("User lives in Lisbon.", origin="inferred")
+    assert (status(person, york), lisbon["status"], lisbon["conflicts_with"]) == ("active", "proposed", [york["id"]])
+    assert "Lisbon" not in agent.resolve("Where do I live?")["context"]
+    person.post("/v1/confirm", ids=[lisbon["id"]])
+    assert (status(person, york), status(person, lisbon)) == ("superseded", "active")
+    assert person.memory(lisbon["id"])["conflicts_with"] == []
+
+
+def test_an_observation_never_beats_a_statement(person):
+    york = say(person, "I live in York.")
+    for text in ("User lives in Lisbon.", "The user lives in Lisbon.", "User now lives in Lisbon."):
+        assert person.fact(text, origin="observed")["status"] == "proposed"
+    assert status(person, york) == "active"
+
+
+def test_preferences_in_two_scopes_are_each_current_in_their_own(person):
+    short, long = (
+        say(person, "Short replies, please", scope="work"),
+        say(person, "I like long replies", scope="research"),
+    )
+    for scope, own, other in (("work", short, long), ("research", long, short)):
+        found = person.found("How long should replies be?", scope=scope)
+        assert own["text"] in found and other["text"] not in found
+
+
+def test_the_same_fact_again_adds_a_source_and_no_row(person):
+    first, again = say(person, "I like figs.", conversation="a"), say(person, "I really like figs!", conversation="b")
+    assert (again["id"], len(again["sources"])) == (first["id"], 2)
+    assert person.fact("User likes figs.")["id"] == first["id"]
+    person.post("/v1/delete", ids=[source["episode_id"] for source in again["sources"]])
+    assert status(person, first) == "active"
+
+
+def test_a_narrower_fact_refines_the_wider(person):
+    wide, narrow = say(person, "I have a dog."), say(person, "I have a black dog.")
+    assert (status(person, wide), status(person, narrow), actions(person, wide)[-1]) == ("active", "active", "refined")
+
+
+def test_when_the_rules_cannot_tell_both_stay_marked_until_one_goes(person):
+    nurse, teacher = say(person, "I'm a nurse."), say(person, "I'm a teacher.")
+    assert (person.memory(nurse["id"])["conflicts_with"], teacher["conflicts_with"]) == ([teacher["id"]], [nurse["id"]])
+    assert "disagree" in person.resolve("Am I a nurse or a teacher?")["context"]
+    say(person, "I'm no longer a nurse.")
+    assert person.memory(teacher["id"])["conflicts_with"] == []
+
+
+def test_a_fact_is_reconciled_before_the_reply(person):
+    fields = {"subject": "Noor", "attribute": "call_time"}
+    old = person.fact("Noor prefers calls after lunch.", value="after lunch", **fields)
+    write = person.remember(fact={"text": "Noor prefers calls at nine.", "value": "at nine", **fields}, wait=False)
+    assert person.memory(old["id"])["superseded_by"] == write["memories"][0]["id"]
+
+
+def test_a_fact_with_labels_of_its_own_is_not_merged_away(person):
+    first, second = say(person, "I like figs."), person.fact("User likes figs.", {"metadata": {"list": "fruit"}})
+    assert (second["id"] != first["id"], second["metadata"]) == (True, {"list": "fruit"})
+
+
+def test_the_users_own_name_is_the_user(person):
+    person.call("PATCH", "/v1/me", json={"name": "Noor"})
+    york = say(person, "I live in York.")
+    person.remember(messages=[{"role": "user", "name": "Noor", "content": "I moved to Leeds."}])
+    assert status(person, york) == "superseded"
+
+
+def test_a_correction_is_read_afresh_and_an_old_turn_does_not_undo_it(person):
+    york = say(person, "I live in York.", conversation="a")
+    hull = person.post("/v1/correct", id=york["id"], text="I live in Hull.")["memory"]
+    assert (hull["attribute"], hull["value"]) == (york["attribute"], "Hull")
+    person.remember("I live in York.", conversation="b")
+    person.remember("We live in York", occurred_at=(datetime.now(UTC) - timedelta(days=3)).isoformat())
+    assert "York" not in person.resolve("Where do I live? York?")["context"]
+    say(person, "I've moved to York.")
+    assert status(person, hull) == "superseded"
+
+
+def test_an_edited_turn_keeps_the_claims_that_it_still_makes(person):
+    for text in ("I live in York. I like figs.", "I live in Hull. I like figs."):
+        person.remember(messages=[{"role": "user", "ref": "m1", "content": text}], conversation="c")
+    assert {memory["value"] for memory in person.memories(subject="user")} == {"Hull", "figs"}
+
+
+def test_a_revoked_claim_is_weighed_against_nothing(person):
+    york = say(person, "I live in York.", occurred_at="2022-01-01")
+    person.post("/v1/revoke", ids=[york["id"]])
+    assert say(person, "I live in Leeds.", occurred_at="2021-01-01")["status"] == "active"
