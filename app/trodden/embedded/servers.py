@@ -3,8 +3,8 @@
 import fcntl
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from trodden.embedded import postgres, valkey
 from trodden.embedded.folders import data_dir
 from trodden.embedded.locks import locked
 from trodden.embedded.packages import Progress
-from trodden.embedded.process import running
+from trodden.embedded.process import Server, running
 from trodden.settings import Settings
 
 # A socket's path ends at 103 bytes on macOS and 107 on Linux, and ours add up to 23 to the data folder's.
@@ -47,31 +47,28 @@ def refuse_second_serve(settings: Settings) -> None:
         pass
 
 
-@contextmanager
-def open_database(settings: Settings, progress: Progress) -> Iterator[str]:
+def open_database(settings: Settings, progress: Progress) -> AbstractContextManager[str]:
     """Give the database's URL alone, for a command that needs no Redis."""
     if settings.database_url:
-        yield settings.database_url.get_secret_value()
-        return
-    folder = data_dir(settings)
-    with ExitStack() as stack:
-        with _explained(folder):
-            sockets = stack.enter_context(_short_path(folder)) / "postgres"
-            stack.enter_context(running(postgres.server(folder / "postgres", sockets, progress)))
-        yield postgres.url(sockets)
+        return nullcontext(settings.database_url.get_secret_value())
+    return _embedded(data_dir(settings) / "postgres", postgres.server, postgres.url, progress)
+
+
+def _open_redis(settings: Settings, progress: Progress) -> AbstractContextManager[str]:
+    if settings.redis_url:
+        return nullcontext(settings.redis_url.get_secret_value())
+    return _embedded(data_dir(settings) / "valkey", valkey.server, valkey.url, progress)
 
 
 @contextmanager
-def _open_redis(settings: Settings, progress: Progress) -> Iterator[str]:
-    if settings.redis_url:
-        yield settings.redis_url.get_secret_value()
-        return
-    folder = data_dir(settings)
+def _embedded(
+    folder: Path, server: Callable[[Path, Path, Progress], Server], url: Callable[[Path], str], progress: Progress
+) -> Iterator[str]:
     with ExitStack() as stack:
-        with _explained(folder):
-            sockets = stack.enter_context(_short_path(folder)) / "valkey"
-            stack.enter_context(running(valkey.server(folder / "valkey", sockets, progress)))
-        yield valkey.url(sockets)
+        with _explained(folder.parent):
+            sockets = stack.enter_context(_short_path(folder.parent)) / folder.name
+            stack.enter_context(running(server(folder, sockets, progress)))
+        yield url(sockets)
 
 
 @contextmanager
