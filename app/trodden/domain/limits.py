@@ -1,4 +1,4 @@
-"""Bounds on what a caller may send. Each is well above what real callers send; `docs/limits.md` lists them."""
+"""Bounds on what a caller may send. Each is well above what real callers send; `docs/api.md` lists them."""
 
 MAX_BODY_BYTES = 32 * 1024 * 1024
 MAX_IMPORT_BYTES = 4 * 1024**3
