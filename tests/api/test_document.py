@@ -19,6 +19,7 @@ OPERATIONS = {
     for method, operation in operations.items()
 }
 KEYED = [name for name, operation in OPERATIONS.items() if "security" in operation]
+RECEIVER = "POST /hooks/{owner}/{id}"  # it takes a signature in place of a key, so it has no example to try
 SCOPED = [name for name in KEYED if OPERATIONS[name]["security"][0]["key"]]
 
 
@@ -55,8 +56,8 @@ def test_every_reply_and_error_is_typed():
                 assert list(reply["content"]) == ["application/problem+json"], f"{name} {status}"
 
 
-def test_only_the_probes_need_no_key():
-    assert set(OPERATIONS) - set(KEYED) == {"GET /healthz", "GET /readyz"}
+def test_only_the_probes_and_hook_urls_need_no_key():
+    assert set(OPERATIONS) - set(KEYED) == {"GET /healthz", "GET /readyz", RECEIVER}
 
 
 def test_every_route_refuses_no_key_and_an_unknown_one(replica, person):
@@ -87,7 +88,7 @@ def try_everything(client, skip=lambda name: False):
     """Each example in the order of the page, and all that the replies said."""
     said = []
     for name in OPERATIONS:
-        if not skip(name):
+        if name != RECEIVER and not skip(name):
             reply = client.http.request(**example_of(name))
             assert reply.is_success, f"{name}: {reply.text}"
             said.append(reply.text)

@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from datetime import datetime
 from uuid import UUID, uuid5
 
 DEFAULT_USER = "default"
@@ -14,6 +15,11 @@ _USERS = UUID("6c1f0a52-8a53-4a0e-9d5e-3f0b7e4d21c9")
 def new_id(prefix: str) -> str:
     """Ids begin with the time, which keeps new rows together in an index."""
     return f"{prefix}_{time.time_ns() // 1000:014x}{secrets.token_hex(6)}"
+
+
+def first_id_at(prefix: str, moment: datetime) -> str:
+    """Every id made before that moment sorts below this."""
+    return f"{prefix}_{int(moment.timestamp() * 1_000_000):014x}"
 
 
 def user_id_of(handle: str) -> UUID:

@@ -28,6 +28,7 @@ async def add_memories(unit: Unit, records: Sequence[Record], *, bulk: bool | No
     await Records(unit.tenant).add(veiled)
     await queue_indexing(unit, veiled, bulk=bulk)
     unit.changed.update(record.id for record in veiled)
+    unit.news.append(("memory.proposed", [record.id for record in veiled if record.status == "proposed"]))
     return veiled
 
 

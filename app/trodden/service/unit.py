@@ -11,8 +11,10 @@ import msgspec
 
 from trodden.domain.errors import Conflict
 from trodden.domain.record import Action, Event
+from trodden.domain.subscription import News
 from trodden.domain.times import utcnow
 from trodden.domain.user import Caller, Key, Reader, User
+from trodden.service.notices import queue_notices
 from trodden.store.attempts import Attempts
 from trodden.store.database import Database
 from trodden.store.entries import Changes
@@ -42,6 +44,8 @@ class Unit:
     wake: set[str] = field(default_factory=set)
     """Kinds of job to run at once."""
     events: list[Event] = field(default_factory=list)
+    news: list[News] = field(default_factory=list)
+    """What subscribers are told besides `events`."""
     _added: int = 0
 
     @property
@@ -75,6 +79,8 @@ class Unit:
             last_seq = self.user.last_seq + self._added
             await Users(self.tenant).set(version=version, erased_version=erased_version, last_seq=last_seq)
             await Changes(self.tenant).log(self.changed, version)
+        if self.user.subscribed:
+            await queue_notices(self.tenant, self.user, self.now, self.events, self.news)
         for kind in sorted(self.wake):
             await Jobs(self.tenant).wake(kind)
 

@@ -1,0 +1,1 @@
+"""Webhooks in: each sender's signature, and its events as turns."""
