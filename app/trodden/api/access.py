@@ -14,7 +14,7 @@ from trodden.api.problems import documented
 from trodden.domain.errors import Conflict, Forbidden, Invalid, RateLimited, TooLarge, Unauthenticated, Unavailable
 from trodden.domain.limits import MAX_LABEL
 from trodden.domain.text import clean
-from trodden.domain.user import Attempt, Caller, Scope
+from trodden.domain.user import SCOPES, Attempt, Caller, Scope
 from trodden.service.auth import authenticate
 from trodden.service.core import Service
 
@@ -47,12 +47,18 @@ def service_of(request: Request) -> Service:
 
 
 async def caller_of(request: Request) -> Caller:
-    """Checks the key in the request's headers."""
+    """Checks the key in the request's headers. `Trodden-Scopes` can take scopes away from it, and never adds one."""
     scheme, _, token = request.headers.get("authorization", "").strip().partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
         raise Unauthenticated("Send a key in the header `Authorization: Bearer <key>`.")
     acting_as = request.headers.get("trodden-user")
-    return await authenticate(service_of(request), token.strip(), acting_as and _decoded(acting_as))
+    caller = await authenticate(service_of(request), token.strip(), acting_as and _decoded(acting_as))
+    if (narrower := request.headers.get("trodden-scopes")) is None:
+        return caller
+    scopes = narrower.replace(",", " ").split()
+    if not scopes or not set(scopes) <= set(SCOPES):
+        raise Invalid(f"The Trodden-Scopes header takes one or more of {', '.join(SCOPES)}, with commas between.")
+    return caller.within(scopes)
 
 
 def _decoded(header: str) -> str:

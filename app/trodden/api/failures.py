@@ -7,6 +7,13 @@ from trodden.domain.ids import new_id
 from trodden.logs import log_failure
 
 
+def report_bug(error: Exception) -> str:
+    """Logs it, and gives what to tell the caller."""
+    failure = new_id("err")
+    log_failure("request_failed", error, failure=failure)
+    return f"Trodden hit a bug. Its log has the place, under {failure}."
+
+
 class CatchFailures:
     """The server would log the exception's message, which can quote a row or a request."""
 
@@ -27,9 +34,7 @@ class CatchFailures:
         try:
             await self._app(scope, receive, watched)
         except Exception as error:  # noqa: BLE001
-            failure = new_id("err")
-            log_failure("request_failed", error, failure=failure)
+            detail = report_bug(error)
             # A reply that has begun is left unfinished, so the server drops the connection and the caller knows.
             if not started:
-                detail = f"Trodden hit a bug. Its log has the place, under {failure}."
                 await problem(500, "internal", "Trodden hit a bug", detail)(scope, receive, send)

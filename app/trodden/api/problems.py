@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 from starlette.exceptions import HTTPException
 
 from trodden.domain.errors import Invalid, RequestError, Unauthenticated
@@ -48,7 +48,7 @@ def handle_errors(app: FastAPI) -> None:
         return reply_to(error)
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+    async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
         return reply_to(Invalid(" ".join(_cause(item) for item in error.errors()[:_MOST_CAUSES])))
 
     @app.exception_handler(HTTPException)
@@ -56,6 +56,12 @@ def handle_errors(app: FastAPI) -> None:
         status = HTTPStatus(error.status_code)
         detail = f"{error.detail}. /docs lists the routes and their methods."
         return problem(status.value, status.name.lower(), status.phrase, detail, dict(error.headers or {}))
+
+
+def invalid(error: ValidationError) -> Invalid:
+    """For a body that FastAPI did not validate itself."""
+    causes = [{**item, "loc": ("body", *item["loc"])} for item in error.errors()[:_MOST_CAUSES]]
+    return Invalid(" ".join(map(_cause, causes)))
 
 
 def _cause(item: dict[str, Any]) -> str:

@@ -36,7 +36,8 @@ def check_handle(handle: str, name: str) -> str:
     return handle
 
 
-async def authenticate(service: Service, token: str, acting_as: str | None) -> Caller:
+async def authenticate(service: Service, token: str, acting_as: str | None, *, counted: bool = True) -> Caller:
+    """`counted` is false only for a first look at a key, when the user is not known until the body is read."""
     configured = service.settings.admin_key
     admin_keys = (configured.get_secret_value().strip() if configured else None, service.local_key)
     is_admin = any(hmac.compare_digest(token_digest(token), token_digest(known)) for known in admin_keys if known)
@@ -62,5 +63,6 @@ async def authenticate(service: Service, token: str, acting_as: str | None) -> C
         raise Unauthenticated("The key has expired. Make another with POST /v1/keys.")
     if user_id != owner_id and not key.any_user:
         raise Forbidden("This key cannot act as another user. Leave out Trodden-User, or use an `any_user` key.")
-    await service.rate_limit.check(user_id)
+    if counted:
+        await service.rate_limit.check(user_id)
     return Caller(user=user or User(user_id=user_id, handle=acting_as or DEFAULT_USER), key=key, backlog=backlog)

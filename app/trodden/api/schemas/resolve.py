@@ -24,6 +24,7 @@ class ResolveRequest(Body):
     query: Annotated[str, Field(max_length=MAX_QUERY), NotBlank]
     limit: int = Field(10, ge=1, le=MAX_RESULTS)
     max_tokens: int = Field(2000, ge=0, le=1_000_000, description="The size of `context`. It never shortens `results`.")
+    with_ids: bool = Field(False, description="Put each memory's id in its line of `context`, for a model with tools.")
     min_relevance: float | None = Field(None, ge=0, le=1, description="Results under it are left out. Low by default.")
     layers: list[Layer] | None = Field(None, min_length=1, max_length=16)
     scope: Label | None = Field(None, description="Also admits memories with no scope.")
@@ -59,6 +60,7 @@ class ResolveRequest(Body):
     def options(self) -> resolve.Options:
         return resolve.Options(
             max_tokens=self.max_tokens,
+            with_ids=self.with_ids,
             deep=self.effort == "deep",
             learn=self.learn,
             force=self.force,

@@ -1,0 +1,554 @@
+"""What the API replies with, and the parts of what it takes.
+
+Generated from the OpenAPI document by `python app/client/generate.py`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Any, Literal, Required, TypedDict
+
+from pydantic import SkipValidation
+
+from trodden_client.calls import Model
+
+
+class Affected(Model):
+    id: str
+    action: SkipValidation[Literal["revoked", "restored", "masked", "unmasked", "corrected", "proposed", "deleted"]]
+
+
+class Answer(Model):
+    recall_id: str
+    results: list[Result]
+    context: str
+    """Text ready for a prompt."""
+    tokens: int
+    value: Any
+    """Null for a query."""
+    tier: SkipValidation[Literal["L1", "L2", "L3", "L4"]]
+    """The deepest tier that supplied content."""
+    age_s: float
+    cost_cents: float
+    provenance: list[dict[str, Any]]
+    degraded: list[str]
+    """What could not be met."""
+    pending: int
+    """Turns that are not searchable yet."""
+    withheld: dict[str, int]
+    """Relevant memories that await consent, by category."""
+    notice: str | None
+    """How to allow what is withheld."""
+
+
+class Candidate(Model):
+    id: str
+    score: float
+
+
+class Confirmation(Model):
+    confirmed: list[str]
+
+
+class Consent(Model):
+    category: SkipValidation[
+        Literal["health", "finance", "sexuality", "religion", "politics", "legal", "government_id"]
+    ]
+    mode: SkipValidation[Literal["allow", "ask", "deny"]]
+
+
+class Consolidated(Model):
+    expired: list[str]
+    """Memories whose time ran out."""
+    superseded: list[str]
+    """Claims that gave way to another."""
+    started: list[str]
+    """Claims that have become true."""
+    merged: list[str]
+    """Duplicates, now `compressed`."""
+    summaries: list[str]
+    compressed: list[str]
+    """The turns of those summaries' conversations. They stay searchable."""
+    proposed: list[str]
+    """Patterns and routines, for the person to confirm."""
+
+
+class Correction(Model):
+    memory: Memory | None
+    """Null when it awaits consent and this key may not see it."""
+    replaced: str
+    affected: list[Affected]
+    recalls: list[str]
+    """The recalls that served the old belief."""
+
+
+class Delivery(Model):
+    id: str
+    event: str | None
+    outcome: SkipValidation[Literal["stored", "edited", "deleted", "unchanged", "ignored", "invalid", "refused"]]
+    received_at: datetime
+    times: int
+    """How often it arrived. All `refused` deliveries share a line, as do `invalid` ones."""
+    write_id: str | None
+    detail: str | None
+
+
+class Entity(Model):
+    id: str
+    name: str
+    kind: str
+    """`person`, `place`, `organisation` or `thing`."""
+    aliases: list[str]
+    """Its other names."""
+    relations: list[Relation]
+    memory_count: int
+    memory_ids: list[str]
+    """The latest claims that mention it, up to 20."""
+
+
+class Episode(Model):
+    id: str
+    ref: str | None
+
+
+class FactParam(TypedDict, total=False):
+    text: Required[str]
+    layer: Literal["semantic", "procedural", "identity"] | None
+    kind: Literal["fact", "preference", "event", "interpretation", "commitment", "procedure", "summary"] | None
+    subject: str | None
+    attribute: str | None
+    value: str | None
+    origin: Literal["stated", "observed", "inferred"] | None
+    confidence: float | None
+    derived_from: Sequence[str]
+    valid_from: date | str | None
+    valid_until: date | str | None
+    sensitivity: Sequence[Literal["health", "finance", "sexuality", "religion", "politics", "legal", "government_id"]]
+
+
+class ForgetRequest(Model):
+    id: str
+    """The turn that asked."""
+    asked_at: datetime
+    memories: list[Memory]
+    """What it revoked. Delete these, or restore them."""
+
+
+class HistoryEntry(Model):
+    action: SkipValidation[
+        Literal[
+            "created",
+            "confirmed",
+            "proposed",
+            "rejected",
+            "started",
+            "refined",
+            "reinstated",
+            "expired",
+            "superseded",
+            "compressed",
+            "corrected",
+            "revoked",
+            "restored",
+            "deleted",
+        ]
+    ]
+    at: datetime
+    memory_id: str
+    """The version that this happened to."""
+    text: str | None
+    """That version's text; null once it is deleted."""
+    key_id: str | None
+    """The key that did it; null when Trodden did."""
+    reason: str | None
+    related_id: str | None
+    """What replaced it, or what set this off."""
+
+
+class Hook(Model):
+    id: str
+    url: str
+    """Where the sender POSTs."""
+    format: SkipValidation[Literal["standard", "github", "slack"]]
+    label: str | None
+    scope: str | None
+    created_at: datetime
+    rotated_at: datetime | None
+
+
+class Imported(Model):
+    format: str
+    added: int
+    """Memories that are new here."""
+    skipped: int
+    """Memories that were here already, or were deleted here."""
+    pending: int
+    """Memories with work still to do. GET /v1/status follows it."""
+
+
+class Influence(Model):
+    id: str
+    derived: list[Memory]
+    """All that leans on it: claims, inferences, plans and summaries."""
+    turns: list[Memory]
+    """The turns that it rests on."""
+    replaced: list[Memory]
+    """What it superseded, corrected or absorbed."""
+    repeated_in: list[Memory]
+    """Some other memories that hold the words of its value."""
+    recalls: list[str]
+    """The recalls that served it, or what leans on it."""
+
+
+class Issued(Model):
+    id: str
+    key: str | None
+    """Shown once. Null when an `Idempotency-Key` replays the request."""
+
+
+class IssuedHook(Model):
+    id: str
+    url: str
+    """Where the sender POSTs."""
+    format: SkipValidation[Literal["standard", "github", "slack"]]
+    label: str | None
+    scope: str | None
+    created_at: datetime
+    rotated_at: datetime | None
+    secret: str | None
+    """Shown once. Null when an `Idempotency-Key` replays the request."""
+
+
+class IssuedSubscription(Model):
+    id: str
+    url: str
+    events: list[
+        SkipValidation[
+            Literal[
+                "write.finished",
+                "memory.proposed",
+                "memory.superseded",
+                "memory.corrected",
+                "memory.revoked",
+                "memory.deleted",
+            ]
+        ]
+    ]
+    created_at: datetime
+    secret: str | None
+    """Shown once. Null when an `Idempotency-Key` replays the request."""
+
+
+class Key(Model):
+    id: str
+    label: str
+    scopes: list[SkipValidation[Literal["read", "write", "govern"]]]
+    any_user: bool
+    admin: bool
+    expires_at: datetime | None
+    created_at: datetime | None
+
+
+class Me(Model):
+    id: str
+    name: str | None
+    timezone: str
+    created_at: datetime | None
+    """Null until the user's first write."""
+    key: Key
+    """The key that made this request."""
+
+
+class Memory(Model):
+    id: str
+    layer: SkipValidation[Literal["episodic", "semantic", "procedural", "identity", "pointer"]]
+    kind: SkipValidation[
+        Literal[
+            "turn",
+            "document",
+            "fact",
+            "preference",
+            "event",
+            "interpretation",
+            "commitment",
+            "procedure",
+            "summary",
+            "pointer",
+        ]
+    ]
+    text: str
+    """A part of a turn that is hidden or erased reads `[…]`."""
+    subject: str | None
+    attribute: str | None
+    value: str | None
+    origin: SkipValidation[Literal["stated", "observed", "inferred"]]
+    status: SkipValidation[Literal["proposed", "active", "superseded", "corrected", "expired", "compressed", "revoked"]]
+    confidence: float
+    authority: SkipValidation[Literal["context", "guidance"]]
+    """No value grants permission to act."""
+    scope: str | None
+    sensitivity: list[
+        SkipValidation[Literal["health", "finance", "sexuality", "religion", "politics", "legal", "government_id"]]
+    ]
+    metadata: dict[str, Any]
+    captured_at: datetime
+    occurred_at: datetime
+    valid_from: datetime | None
+    valid_until: datetime | None
+    superseded_by: str | None
+    conflicts_with: list[str]
+    derived_from: list[str]
+    sources: list[Source]
+    conversation: str | None
+    source: SkipValidation[Literal["user", "agent", "tool", "document"]]
+    role: SkipValidation[Literal["user", "assistant", "system", "tool", "document"]] | None
+    """Of a turn."""
+    speaker: str | None
+
+
+class Notice(Model):
+    id: str
+    """Its `webhook-id`."""
+    type: SkipValidation[
+        Literal[
+            "write.finished",
+            "memory.proposed",
+            "memory.superseded",
+            "memory.corrected",
+            "memory.revoked",
+            "memory.deleted",
+        ]
+    ]
+    data: dict[str, Any]
+    occurred_at: datetime
+    status: SkipValidation[Literal["waiting", "pending", "delivered", "failed"]]
+    """`waiting` until its write has finished; `failed` once given up."""
+    attempts: int
+    due_at: datetime | None
+    """When it will next be tried."""
+    error: str | None
+
+
+class Recall(Model):
+    id: str
+    created_at: datetime
+    key_id: str
+    tier: str
+    query: str | None
+    """Null once a memory that it served is deleted, or hidden from this key."""
+    options: dict[str, Any] | None
+    results: list[Served]
+    stages: list[Stage]
+    left_out: dict[str, str]
+    """Why each strong candidate was not returned."""
+    degraded: list[str]
+    why_not: str | None
+    """Why the memory named by `?memory=` was not returned."""
+
+
+class Receipt(Model):
+    id: str
+    ids: list[str]
+    """The memories that are gone."""
+    cut: list[str]
+    """The turns that lost a span and kept the rest."""
+    repeated_in: list[str]
+    """Some memories that stay, and hold the words of a deleted value."""
+    deleted: dict[str, int]
+    """The memories that are gone, counted by kind."""
+    dry_run: bool
+    not_reached: list[str]
+    """What the service cannot erase."""
+
+
+class Rejection(Model):
+    rejected: list[str]
+    """Those that were proposed."""
+    affected: list[Affected]
+
+
+class Relation(Model):
+    relation: str
+    owner: str | None
+
+
+class Restoration(Model):
+    restored: list[str]
+    """Those that had been revoked by name."""
+    affected: list[Affected]
+
+
+class Result(Model):
+    id: str
+    layer: SkipValidation[Literal["episodic", "semantic", "procedural", "identity", "pointer"]]
+    kind: SkipValidation[
+        Literal[
+            "turn",
+            "document",
+            "fact",
+            "preference",
+            "event",
+            "interpretation",
+            "commitment",
+            "procedure",
+            "summary",
+            "pointer",
+        ]
+    ]
+    text: str
+    """A part of a turn that is hidden or erased reads `[…]`."""
+    subject: str | None
+    attribute: str | None
+    value: str | None
+    origin: SkipValidation[Literal["stated", "observed", "inferred"]]
+    status: SkipValidation[Literal["proposed", "active", "superseded", "corrected", "expired", "compressed", "revoked"]]
+    confidence: float
+    authority: SkipValidation[Literal["context", "guidance"]]
+    """No value grants permission to act."""
+    scope: str | None
+    sensitivity: list[
+        SkipValidation[Literal["health", "finance", "sexuality", "religion", "politics", "legal", "government_id"]]
+    ]
+    metadata: dict[str, Any]
+    captured_at: datetime
+    occurred_at: datetime
+    valid_from: datetime | None
+    valid_until: datetime | None
+    superseded_by: str | None
+    conflicts_with: list[str]
+    derived_from: list[str]
+    sources: list[Source]
+    conversation: str | None
+    source: SkipValidation[Literal["user", "agent", "tool", "document"]]
+    role: SkipValidation[Literal["user", "assistant", "system", "tool", "document"]] | None
+    """Of a turn."""
+    speaker: str | None
+    score: float
+    relevance: float
+    """From 0 to 1. It means the same in a store of any size."""
+    reason: str
+    signals: dict[str, float]
+    """The numbers behind the score."""
+    path: list[dict[str, str | float]]
+    """The links walked to reach it."""
+    in_context: bool
+    outdated: bool
+    """A turn whose claim is no longer current."""
+
+
+class Revocation(Model):
+    revoked: list[str]
+    affected: list[Affected]
+
+
+class Served(Model):
+    id: str
+    score: float
+    relevance: float
+    reason: str | None
+    signals: dict[str, float]
+    in_context: bool
+
+
+class Source(Model):
+    episode_id: str
+    ref: str | None
+    conversation: str | None
+    quote: str
+
+
+class Span(Model):
+    start: int
+    end: int
+
+
+class Split(Model):
+    entities: list[Entity]
+    """What is left of the old entity, and then the new one. Only the old, if all of it was named."""
+
+
+class Stage(Model):
+    name: str
+    ms: float
+    candidates: list[Candidate]
+
+
+class Standing(Model):
+    pending: int
+    """Memories with work still to do."""
+    failed: int
+    error: str | None
+    """Why one of them failed."""
+    counts: dict[str, int]
+    """Active memories, by layer."""
+    counts_by_status: dict[str, int]
+
+
+class Subscription(Model):
+    id: str
+    url: str
+    events: list[
+        SkipValidation[
+            Literal[
+                "write.finished",
+                "memory.proposed",
+                "memory.superseded",
+                "memory.corrected",
+                "memory.revoked",
+                "memory.deleted",
+            ]
+        ]
+    ]
+    created_at: datetime
+
+
+class Trace(Model):
+    episode: Memory
+    extractor: str | None
+    """`local`, or the provider and model."""
+    input_tokens: int
+    """This turn's share of the language model's calls."""
+    output_tokens: int
+    stages: list[TraceStage]
+
+
+class TraceStage(Model):
+    name: SkipValidation[Literal["capture", "index", "extract", "reconcile", "evolve"]]
+    status: SkipValidation[Literal["done", "pending", "failed", "skipped"]]
+    detail: str
+    steps: list[TraceStep]
+
+
+class TraceStep(Model):
+    span: Span
+    """Characters of the turn as it was stored."""
+    quote: str
+    outcome: str
+    """`sensitive`, `claim`, `dropped`, `stored` or `cited`."""
+    why: str | None
+    memory_id: str | None
+    text: str | None
+    """Of that memory."""
+    status: (
+        SkipValidation[Literal["proposed", "active", "superseded", "corrected", "expired", "compressed", "revoked"]]
+        | None
+    )
+    """Of that memory, now."""
+    related: list[str]
+    """The claims that it replaced, refined, gave way to or disagrees with."""
+
+
+class Write(Model):
+    id: str
+    status: SkipValidation[Literal["pending", "done", "failed"]]
+    error: str | None
+    """Why it failed. Failed work is still tried again, now and then."""
+    episodes: list[Episode]
+    memories: list[Memory]
+    """The claims, never the turns."""
+    withheld: dict[str, int]
+    forgotten: list[str]
+    """What a request to forget in it revoked, and listed for deletion."""
+    notice: str | None
+    """Why something is held back or was not stored, in a sentence."""

@@ -1,0 +1,1 @@
+"""The Model Context Protocol: a few tools over the native routes."""
