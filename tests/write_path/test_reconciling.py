@@ -71,6 +71,25 @@ def test_a_change_to_come_takes_over_on_its_day(person):
     assert current(person, "Where do I work?", as_of=f"{year}-03-20") == {"Contoso"}
 
 
+@pytest.mark.parametrize("deleted", [False, True])
+def test_a_change_that_is_called_off_ends_nothing(person, deleted):
+    old = say(person, "I work at Northwind.")
+    new = person.fact("User works at Contoso.", valid_from=(datetime.now(UTC) + timedelta(days=60)).isoformat())
+    assert person.memory(old["id"])["superseded_by"] == new["id"]
+    if deleted:
+        person.post("/v1/delete", ids=[new["id"]])
+    else:
+        person.fact("User does not work at Contoso.", valid_from=new["valid_from"])
+    assert (status(person, old), person.memory(old["id"])["valid_until"]) == ("active", None)
+
+
+@pytest.mark.parametrize(("text", "then"), [("I work in Leeds.", "active"), ("I live in Hull.", "superseded")])
+def test_what_a_wrong_claim_superseded_is_weighed_against_its_correction(person, text, then):
+    york, leeds = say(person, "I live in York."), say(person, "I live in Leeds.")
+    person.post("/v1/correct", id=leeds["id"], text=text)
+    assert status(person, york) == then
+
+
 def test_what_used_to_be_is_history(person):
     york, hull = say(person, "I live in York."), say(person, "I used to live in Hull.")
     assert (status(person, york), status(person, hull)) == ("active", "superseded")

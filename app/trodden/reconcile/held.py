@@ -29,6 +29,12 @@ class Held:
         return self.record.status in ("active", "proposed") and self.record.hidden != "revoked"
 
     @property
+    def never_begins(self) -> bool:
+        """It was still to come, and has been ended before its start."""
+        start, end = self.stance.starts_at, self.record.valid_until
+        return start is not None and end is not None and end <= start
+
+    @property
     def known(self) -> Known:
         record, stance = self.record, self.stance
         return Known(

@@ -14,7 +14,7 @@ from trodden.domain.trace import Step
 from trodden.govern.sensitivity import classify
 from trodden.reconcile.held import Held, hold
 from trodden.reconcile.layers import EXTRACTED_IDENTITY_ENTRIES, IDENTITY_ENTRIES, authority_of, placed
-from trodden.service.reconciling import admit, load_claims, rekey, review
+from trodden.service.reconciling import admit, load_claims, reinstate, rekey, review
 from trodden.service.storing import add_memories, queue_extraction
 from trodden.service.unit import Unit
 from trodden.service.visibility import settle
@@ -170,10 +170,20 @@ def _worded(unit: Unit, record: Record) -> Held:
 
 
 async def _corrected(unit: Unit, record: Record, old: Record) -> Held:
-    """The new words are read afresh, and keep those of the old entities that they still name."""
+    """The new words are read afresh, and keep those of the old entities that they still name.
+
+    What the wrong claim had superseded is current again, unless the correction supersedes it in turn.
+    """
     held = hold(replace(record, attribute=None), record.seq, unit.user.name)
     if old.direct or held.stance.value is None:
         held = hold(record, record.seq, unit.user.name)
+    was = (await Stances(unit.tenant).get([old.id])).get(old.id)
+    if was and was.change in ("became", "replaced") and held.stance.change == "none" and not held.stance.negated:
+        held = replace(held, stance=replace(held.stance, change=was.change))
+    if held.stance.value is not None and record.status == "active":  # words that cannot be read could not supersede it
+        wrong = await Records(unit.tenant).replaced_by([record.id])
+        displaced = await Records(unit.tenant).replaced_by(claim.id for claim in wrong)
+        await reinstate(unit, (claim.id for claim in displaced), "what replaced it was corrected")
     text = record.text.casefold()
     seen = (sighting.mention for sighting in await Mentions(unit.tenant).in_claims([old.id]))
     named = tuple(one for one in seen if (one.name or one.relation or "").casefold() in text)

@@ -6,13 +6,12 @@ from dataclasses import replace
 from trodden.domain.entity import Entity, Sighting
 from trodden.domain.errors import Invalid, NotFound
 from trodden.domain.ids import LATEST, new_id
-from trodden.domain.memory import Status
 from trodden.domain.page import Page, Paging
 from trodden.domain.user import Caller, Reader
 from trodden.reconcile.entities.descriptions import describe
 from trodden.reconcile.entities.names import plain
 from trodden.service.core import Service
-from trodden.service.reconciling import load_claims, rekey, review
+from trodden.service.reconciling import load_claims, reinstate, rekey, review
 from trodden.service.unit import Unit, once, reading
 from trodden.store.mentions import Mentions
 from trodden.store.records import Records
@@ -54,7 +53,7 @@ async def split(
             return [old_entity]
         new_entity = new_id("ent")
         moved = await _move(unit, leaving, new_entity)
-        await review(unit, [*moved, *await _reinstate(unit, {one.memory_id for one in seen}, set(moved))])
+        await review(unit, [*moved, *await _part(unit, {one.memory_id for one in seen}, set(moved))])
         return [old_entity, new_entity]
 
     return await _shown(service, caller, await once(service.database, caller, list[str], act))
@@ -77,23 +76,19 @@ async def _move(unit: Unit, sightings: Sequence[Sighting], entity_id: str) -> li
     return [claim.id for claim in claims]
 
 
-async def _reinstate(unit: Unit, ids: set[str], moved: set[str]) -> list[str]:
-    """Undo what claims did to each other when they were taken to be about one entity."""
-    mended, back = [], []
-    for claim in await load_claims(unit, ids):
-        record = claim.record
-        apart = ids - moved if record.id in moved else moved
-        record = replace(record, conflicts_with=tuple(rival for rival in record.conflicts_with if rival not in apart))
-        if record.superseded_by in apart and record.status in ("active", "superseded"):
-            status: Status = "proposed" if claim.stance.origin == "inferred" else "active"
-            record = replace(record, status=status, superseded_by=None, retired_at=None, valid_until=claim.stance.term)
-            back.append(record.id)
-        if record != claim.record:
-            mended.append(record)
-    await Records(unit.tenant).save(mended, "status", "superseded_by", "retired_at", "valid_until", "conflicts_with")
-    unit.changed.update(record.id for record in mended)
-    unit.note("reinstated", back, reason="what replaced it was about someone else")
-    return back
+async def _part(unit: Unit, ids: set[str], moved: set[str]) -> list[str]:
+    """Undo what claims did to each other when they were taken to be about one entity. Gives those current again."""
+    records, stayed = Records(unit.tenant), ids - moved
+    claims = [(claim, stayed if claim.id in moved else moved) for claim in (await records.get(ids)).values()]
+    at_peace = [
+        replace(claim, conflicts_with=tuple(rival for rival in claim.conflicts_with if rival not in apart))
+        for claim, apart in claims
+        if claim.conflicts_with
+    ]
+    await records.save(at_peace, "conflicts_with")
+    unit.changed.update(claim.id for claim in at_peace)
+    displaced = [claim.id for claim, apart in claims if claim.superseded_by in apart]
+    return await reinstate(unit, displaced, "what replaced it was about someone else")
 
 
 async def _shown(service: Service, caller: Caller, ids: Sequence[str]) -> list[Entity]:

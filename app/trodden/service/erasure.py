@@ -13,6 +13,7 @@ from trodden.domain.user import User
 from trodden.govern.visibility import falls, is_lost, restates
 from trodden.retrieve.words import terms_of
 from trodden.service.influence import repeats_of
+from trodden.service.reconciling import reinstate
 from trodden.service.unit import Unit
 from trodden.service.visibility import reindex, settle
 from trodden.store.events import Events
@@ -42,7 +43,9 @@ async def erase(unit: Unit, ids: Sequence[str], *, spare_derived: bool = False) 
     records = Records(unit.tenant)
     touched = [*reach.doomed, *reach.cut]
     bereft = {source.memory_id for source in reach.lost} | await records.children(reach.doomed)
-    bereft |= {record.id for record in await records.replaced_by(reach.doomed)}
+    replaced = await records.replaced_by(reach.doomed)
+    waiting = [old.id for old in replaced if old.status == "active" and old.valid_until and old.valid_until > unit.now]
+    bereft |= {record.id for record in replaced}
     bereft |= {rival for record in reach.doomed.values() for rival in record.conflicts_with}
     survivors = [_without(record, reach) for record in (await records.get(bereft - reach.doomed.keys())).values()]
 
@@ -50,6 +53,7 @@ async def erase(unit: Unit, ids: Sequence[str], *, spare_derived: bool = False) 
     await records.remove(reach.doomed)
     await records.save(survivors, "derived_from", "conflicts_with", "superseded_by")
     await records.save(list(reach.cut.values()), "text", "sensitive_spans", "sensitivity", "cut_at")
+    await reinstate(unit, waiting, "the change that would end it was deleted")
     await Events(unit.tenant).forget_reasons(touched)
     await Recalls(unit.tenant).forget_words(touched, await asyncio.to_thread(_terms, reach, unit.user))
     await reindex(unit, list(reach.cut.values()))

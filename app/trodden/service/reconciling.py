@@ -94,6 +94,25 @@ async def rekey(unit: Unit, claims: Sequence[Held]) -> None:
     await _add_lookups(unit, keyed)
 
 
+async def reinstate(unit: Unit, ids: Iterable[str], reason: str) -> list[str]:
+    """What ended these claims has turned out not to. Gives those that are as they were before it."""
+    back = [
+        replace(
+            claim.record,
+            status="proposed" if claim.stance.origin == "inferred" else "active",
+            superseded_by=None,
+            retired_at=None,
+            valid_until=claim.stance.term,
+        )
+        for claim in await load_claims(unit, ids)
+        if claim.record.status in ("active", "superseded") and claim.stance.change != "past"
+    ]
+    await Records(unit.tenant).save(back, "status", "superseded_by", "retired_at", "valid_until")
+    unit.changed.update(record.id for record in back)
+    unit.note("reinstated", (record.id for record in back), reason=reason)
+    return [record.id for record in back]
+
+
 def _review_each(ledger: Ledger, claims: Sequence[Held], merge: bool) -> None:
     # Newest first, so that of two duplicates the older id is the one that stays.
     for claim in reversed(claims):
@@ -162,6 +181,11 @@ async def _save(unit: Unit, ledger: Ledger) -> None:
     for action, memory_id, related in ledger.history:
         unit.note(action, [memory_id], related=related)
     await end_conflicts(unit, [held.record for _, held in moved if not held.live])
+    if called_off := [held.id for _, held in moved if held.never_begins]:
+        waiting = (
+            record.id for record in await Records(unit.tenant).replaced_by(called_off) if record.status == "active"
+        )
+        await reinstate(unit, waiting, "the change that would end it was called off")
 
 
 async def end_conflicts(unit: Unit, retired: Sequence[Record]) -> None:
