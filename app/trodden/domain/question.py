@@ -41,6 +41,8 @@ class Hit:
     """The part of a long memory that best answers the question."""
     replies_to: str | None = None
     """The turn that asked what this short turn answers."""
+    said_in: str | None = None
+    """A claim's turn, when that is current and says more than the claim does. A context may show it instead."""
     outdated: bool = False
     path: tuple[Mapping[str, str | float], ...] = ()
 
@@ -61,3 +63,5 @@ class Ranking:
     left_out: Mapping[str, str] = field(default_factory=dict)
     """Why each strong candidate is not a hit, as a fixed phrase by id."""
     degraded: tuple[str, ...] = ()
+    kind: bytes = b""
+    """The kind of the question, under which feedback on it is filed."""

@@ -10,20 +10,25 @@ from trodden.retrieve.arrays import Floats
 from trodden.retrieve.candidates import Candidates, select
 from trodden.retrieve.eligibility import Eligibility, judge
 from trodden.retrieve.index import Index
-from trodden.retrieve.matching import match
+from trodden.retrieve.matching import Match, match
 from trodden.retrieve.network import Weights
 from trodden.retrieve.query import Query
 from trodden.retrieve.signals import Evidence, measure
 
 _STAGE_LENGTH = 30
+_FADING = 0.15
+"""How fast relevance falls with the score's distance from the best."""
 _CLOSE_TO_BEST = 2.0
 _ORDER_LIFT = 1.0
 _TIME_LIFT = 1.0
+_LIMIT_LIFT = 2.0
+_LIMIT_RELEVANCE = 0.3
 
 
 @dataclass(frozen=True, slots=True)
 class Scored:
     rules: Eligibility
+    match: Match
     candidates: Candidates
     evidence: Evidence
     table: Floats
@@ -47,13 +52,16 @@ def score(index: Index, query: Query, weights: Weights) -> Scored | None:
     scores = weights.order.score(table) - index.columns.doubt[rows]
     scores += _time_lifts(query, index.columns.occurred[rows], scores, evidence)
     odds = weights.relevance.score(weights.relevance.table(evidence.signals, len(rows)))
-    relevance = 1 / (1 + np.exp(-odds.clip(-30, 30)))
-    ids = [index.at(row).id for row in rows.tolist()]
+    relevance = np.exp(_FADING * (scores - scores.max())) / (1 + np.exp(-odds.clip(-15, 15)))
+    if (limiting := matched.limiting[rows]).any():
+        scores += _LIMIT_LIFT * limiting
+        relevance = np.maximum(relevance, _LIMIT_RELEVANCE * limiting)
+    ids = [index.ids[row] for row in rows.tolist()]
     stages = (
         stage("match", selected - began, ids, candidates.rough),
         stage("rank", time.perf_counter() - selected, ids, scores),
     )
-    return Scored(rules, candidates, evidence, table, scores, relevance, stages)
+    return Scored(rules, matched, candidates, evidence, table, scores, relevance, stages)
 
 
 def stage(name: str, seconds: float, ids: list[str], scores: Floats) -> Stage:
@@ -64,7 +72,7 @@ def stage(name: str, seconds: float, ids: list[str], scores: Floats) -> Stage:
 
 def _time_lifts(query: Query, occurred: Floats, scores: Floats, evidence: Evidence) -> Floats:
     """Rules for what the fitted data has too few examples of: a named time, "the first time" and "now"."""
-    lifts: Floats = np.asarray(evidence.signals["time.happened"]) * _TIME_LIFT
+    lifts: Floats = evidence["time.happened"] * _TIME_LIFT
     direction = ("latest" in query.cues) - ("first" in query.cues)
     if direction:
         close = scores >= scores.max() - _CLOSE_TO_BEST
