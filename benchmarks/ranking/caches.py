@@ -11,6 +11,7 @@ import numpy as np
 
 from trodden.providers.bert import Bert, fetch_model
 from trodden.providers.embedder import Embedder, Embedding
+from trodden.providers.reranker import MODEL, Reranker
 
 T = TypeVar("T")
 
@@ -45,3 +46,12 @@ class ShelvedEmbedder(Embedder):
 
         kept = self._shelf.keep((self.name, list(parts), max_tokens, query), embed)
         return Embedding(kept.whole, kept.parts.astype(np.float32))
+
+
+class ShelvedReranker(Reranker):
+    def __init__(self, models: Path, shelf: Shelf) -> None:
+        self._shelf = shelf
+        super().__init__(fetch_model(MODEL, models, print))
+
+    def score(self, question: str, passage: str) -> float:
+        return self._shelf.keep((MODEL, question, passage), lambda: Reranker.score(self, question, passage))

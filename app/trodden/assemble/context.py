@@ -12,6 +12,7 @@ from trodden.domain.question import Hit
 from trodden.retrieve.sentences import split_sentences
 
 OPENING, CLOSING = "<trodden-memory>", "</trodden-memory>"
+_TAG_TOKENS = 17
 _HEADINGS = {
     "identity": "Identity:",
     "semantic": "Facts:",
@@ -42,11 +43,13 @@ class _Item:
 
 
 class _Page:
-    def __init__(self, zone: ZoneInfo, max_tokens: int) -> None:
-        self.zone, self.max_tokens = zone, max_tokens
-        self.tokens = count_tokens(f"{OPENING}\n{CLOSING}")
+    def __init__(self, zone: ZoneInfo, max_tokens: int, with_ids: bool) -> None:
+        self.zone, self.max_tokens, self.with_ids = zone, max_tokens, with_ids
+        self.tokens = _TAG_TOKENS
         self.fixed: set[str] = set()
         self.lines: dict[str, tuple[_Item, str, int]] = {}
+        self.told: list[str] = []
+        """Claims that are there in the words of their turn."""
 
     def add_fixed(self, line: str) -> bool:
         fits = self.tokens + count_tokens(line) + 1 <= self.max_tokens
@@ -58,7 +61,8 @@ class _Page:
     def put(self, item: _Item, length: int, ceiling: int | None = None) -> bool:
         """Adds the item's line, or swaps it for this longer one, if there is room."""
         memory = item.memory
-        line = write_line(memory, excerpt(memory.text, item.best, length), item.notes, self.zone)
+        notes = (memory.id, *item.notes) if self.with_ids else item.notes
+        line = write_line(memory, excerpt(memory.text, item.best, length), notes, self.zone)
         _, old, spent = self.lines.get(memory.id, (item, "", 0))
         if line == old:
             return True
@@ -71,6 +75,16 @@ class _Page:
         self.tokens, self.lines[memory.id] = total, (item, line, cost)
         self.fixed |= needs
         return True
+
+    def stand_in(self, turn: Memory, claims: list[str]) -> bool:
+        """Swaps the claims' lines for the whole turn that said them, if there is room."""
+        freed = sum(self.lines[claim][2] for claim in claims)
+        if swapped := self.put(_Item(turn), len(turn.text), ceiling=self.max_tokens + freed):
+            self.tokens -= freed
+            self.told += claims
+            for claim in claims:
+                del self.lines[claim]
+        return swapped
 
     def squeeze(self, item: _Item) -> bool:
         """Puts as much of the item as there is room for."""
@@ -89,8 +103,9 @@ def assemble(
     withheld: Mapping[str, int],
     zone: ZoneInfo,
     max_tokens: int,
+    with_ids: bool = False,
 ) -> Context:
-    page = _Page(zone, max_tokens)
+    page = _Page(zone, max_tokens, with_ids)
     counts = ", ".join(f"{count} {category}" for category, count in sorted(withheld.items()) if count)
     notice = f"Relevant memories withheld until the user consents: {counts}."
     notices = [notice] if counts and page.add_fixed(notice) else []
@@ -102,6 +117,8 @@ def assemble(
     _put_hits(page, found, lookup)
     for item in standing:
         page.put(item, _LENGTHS[1])
+    if not with_ids:
+        _put_turns(page, found, lookup)
     for length in _LENGTHS[1:]:
         for place, (hit, memory) in enumerate(found):
             if memory.id in page.lines and len(memory.text) > _LENGTHS[0] and (place < 5 or length == _LENGTHS[1]):
@@ -109,20 +126,38 @@ def assemble(
     if not page.lines and not notices:
         return Context("", 0, ())
     warning = [_WARNING] if _WARNING in page.fixed else []
-    return Context("\n".join((OPENING, *warning, *_lay_out(page), *notices, CLOSING)), page.tokens, tuple(page.lines))
+    text = "\n".join((OPENING, *warning, *_lay_out(page), *notices, CLOSING))
+    return Context(text, page.tokens, (*page.lines, *page.told))
 
 
 def _put_hits(page: _Page, found: list[tuple[Hit, Memory]], lookup: Callable[[str], Memory | None]) -> None:
-    wanted = {memory.id for _, memory in found}
+    wanted = {key for hit, _ in found for key in (hit.id, hit.said_in) if key}
     for place, (hit, memory) in enumerate(found):
         item = _item(memory, hit, lookup)
         # Half a procedure is worse than none, so it gets its room at once.
         whole = memory.layer != "episodic" and page.put(item, _LENGTHS[-1])
         if not (memory.id in page.lines or whole or page.put(item, _LENGTHS[0]) or (place == 0 and page.squeeze(item))):
             continue
-        asker = lookup(hit.replies_to) if hit.replies_to and hit.replies_to not in wanted else None
-        if asker and asker.id not in page.lines:
-            page.put(_Item(asker, _last_question(asker.text)), _QUESTION_LENGTH)
+        if memory.layer == "episodic" and hit.replies_to not in wanted:
+            _put_question(page, hit, lookup)
+
+
+def _put_turns(page: _Page, found: list[tuple[Hit, Memory]], lookup: Callable[[str], Memory | None]) -> None:
+    """What a claim left out of its turn is often the answer, so spare tokens go on the person's own words."""
+    by_turn: dict[str, list[Hit]] = {}
+    for hit, memory in found:
+        if hit.said_in and hit.id in page.lines and memory.layer == "semantic":
+            by_turn.setdefault(hit.said_in, []).append(hit)
+    for turn_id, hits in by_turn.items():
+        turn = lookup(turn_id)
+        if turn and len(turn.text) <= _LENGTHS[1] and page.stand_in(turn, [hit.id for hit in hits]):
+            _put_question(page, hits[0], lookup)
+
+
+def _put_question(page: _Page, hit: Hit, lookup: Callable[[str], Memory | None]) -> None:
+    asker = lookup(hit.replies_to) if hit.replies_to else None
+    if asker and asker.id not in page.lines:
+        page.put(_Item(asker, _last_question(asker.text)), _QUESTION_LENGTH)
 
 
 def _item(memory: Memory, hit: Hit | None, lookup: Callable[[str], Memory | None]) -> _Item:

@@ -8,6 +8,7 @@ from trodden.domain.memory import Memory
 from trodden.providers.embedder import Embedder
 from trodden.retrieve.packing import pack
 from trodden.retrieve.sentences import Sentence, Trait, read_sentences
+from trodden.retrieve.words import in_first_person
 
 # Embedding is nearly all the cost of ingest. An assistant's reply is long and names its topic at the start, so only
 # that is embedded. Every word of every text is still a term.
@@ -20,7 +21,7 @@ _SENTENCE_TOKENS = 64
 
 
 def analyse(memories: Sequence[Memory], embedder: Embedder) -> list[Analysis]:
-    """Each analysis depends only on that memory's own text and role."""
+    """Each analysis depends only on that memory's own text, layer and role."""
     return [_analyse(memory, embedder) for memory in memories]
 
 
@@ -28,6 +29,8 @@ def _analyse(memory: Memory, embedder: Embedder) -> Analysis:
     sentences = read_sentences(memory.text)
     budget = _OPENING_TOKENS.get(memory.role or "", _DEFAULT_OPENING_TOKENS)
     parts = [memory.text[each.start : each.end] for each in sentences]
+    if memory.layer != "episodic":
+        parts = [in_first_person(part) for part in parts]
     opening = embedder.embed_parts(parts[:_MOST_OPENING_SENTENCES], budget)
     vectors: dict[int, Vector] = {}
     if len(sentences) > 1:

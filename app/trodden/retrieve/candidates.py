@@ -1,18 +1,22 @@
 """The first stage: a rough score for every row, and the best of them with their claims."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from trodden.retrieve.arrays import Floats, Mask, Rows, largest
 from trodden.retrieve.columns import Form
 from trodden.retrieve.eligibility import Eligibility
-from trodden.retrieve.index import Index, turns_of
+from trodden.retrieve.index import Index
 from trodden.retrieve.matching import Match
 from trodden.retrieve.query import Query
+from trodden.retrieve.sentences import Trait
 
-_FEWEST = 64
-_MOST_CLAIMS_A_TURN = 8
+_FEWEST = 80
+_MOST_CLAIMS_A_TURN = 12
+_MOST_CROWDS = 4
+_COPIES_KEPT = 4
 _DAY = 86400
 
 
@@ -48,48 +52,64 @@ def closeness(query: Query, occurred: Floats) -> Floats:
 def select(index: Index, query: Query, match: Match, rules: Eligibility) -> Candidates:
     count = max(_FEWEST, query.question.limit * 3 // 2)
     rough = _rough_scores(index, query, match, rules)
-    chosen: dict[int, float] = {}
-    best = largest(rough, count * 2)
-    best = best[np.lexsort((-index.columns.seq[best], -rough[best]))]
-    for row, score, form in zip(best.tolist(), rough[best].tolist(), index.columns.form[best].tolist(), strict=True):
-        if score == -np.inf or len(chosen) >= count:
+    best = _best(index, rough, count * 2)
+    # A claim brings in its turn, when that may be a result.
+    turns = index.columns.turn[best]
+    holders = np.where(rules.eligible[turns], turns, best)
+    firsts = np.sort(np.unique(holders, return_index=True)[1])[:count]
+    rows = holders[firsts]
+    return Candidates(rows, rough[best[firsts]], *_keys(index, rows, match, rules.usable))
+
+
+def _best(index: Index, rough: Floats, count: int) -> Rows:
+    """Best first, then newest. A text that is stored many times over does not crowd out the rest."""
+    wording = index.columns.wording[: len(rough)]
+    for _ in range(_MOST_CROWDS):
+        best = largest(rough, count)
+        best = best[rough[best] > -np.inf]
+        best = best[np.lexsort((-index.columns.seq[best], -rough[best]))]
+        texts, copies = np.unique(wording[best], return_counts=True)
+        if copies.max(initial=0) < count // 4:
             break
-        for holder in _holders(index, row, rules.eligible) if form == Form.CLAIM else (row,):
-            chosen.setdefault(holder, score)
-    claims: list[int] = []
-    owners: list[int] = []
-    for place, row in enumerate(chosen):
-        keys = [claim for claim in index.claims.get(index.at(row).id, ()) if rules.usable[claim]]
-        if len(keys) > _MOST_CLAIMS_A_TURN:
-            keys = sorted(keys, key=lambda claim: -match.lexical[claim] - match.dense[claim])[:_MOST_CLAIMS_A_TURN]
-        claims += keys
-        owners += [place] * len(keys)
-    rows = np.array(list(chosen), np.intp)
-    return Candidates(rows, np.array(list(chosen.values())), np.array(claims, np.intp), np.array(owners, np.intp))
+        crowd = texts[copies.argmax()]
+        surplus = wording == crowd
+        surplus[best[wording[best] == crowd][:_COPIES_KEPT]] = False
+        rough[surplus] = -np.inf
+    return best
+
+
+def _keys(index: Index, rows: Rows, match: Match, usable: Mask) -> tuple[Rows, Rows]:
+    claims = [index.claims.get(index.ids[row], ()) for row in rows.tolist()]
+    lengths = list(map(len, claims))
+    if max(lengths, default=0) > _MOST_CLAIMS_A_TURN:
+        fits = (match.lexical + match.dense) * usable
+        claims = [sorted(each, key=lambda claim: -fits[claim])[:_MOST_CLAIMS_A_TURN] for each in claims]
+        lengths = list(map(len, claims))
+    keys, owners = np.fromiter(chain.from_iterable(claims), np.intp), np.arange(len(rows)).repeat(lengths)
+    return keys[usable[keys]], owners[usable[keys]]
 
 
 def _rough_scores(index: Index, query: Query, match: Match, rules: Eligibility) -> Floats:
+    """The signals that cost a few passes over the store, weighted about as a linear fit weighs them."""
     columns, rows = index.columns, slice(len(rules.usable))
     form, before, after = columns.form[rows], columns.before[rows], columns.after[rows]
-    own = match.lexical + np.float32(1.3) * match.dense
-    previous, following = own[before], own[after]
-    around = np.maximum(
-        np.maximum(previous, following), np.float32(0.8) * np.maximum(previous[before], following[after])
-    )
-    rough = own + np.float32(0.5) * np.maximum(around, np.float32(0.6) * own)
+    own = match.lexical + 2.4 * match.dense
+    previous, following = own.take(before), own.take(after)
+    around = np.maximum(np.maximum(previous, following), np.maximum(previous.take(before), following.take(after)))
+    answered = previous * (columns.traits.take(before) & Trait.ASKS.value > 0)
+    topical = (match.by_conversation / (match.by_conversation + 1.5) @ match.weight).astype(np.float32)
+    # A memory with no conversation is taken to be in one that matches as it does.
+    setting = np.maximum(0.3 * around + 1.2 * topical.take(columns.conversation[rows]), 0.4 * own)
+    rough: Floats = own + setting + 0.3 * answered + columns.promise[rows]
     if match.names:
-        rough += np.float32(0.3) * spoken_by(index, rows, match.names)
-        rough[match.naming] += np.float32(0.2) * (form[match.naming] >= Form.CLAIM)
+        rough += spoken_by(index, rows, match.names)
+        rough[match.naming] += 0.7 * (form[match.naming] >= Form.DOCUMENT)
+    if query.bearings:
+        rough += match.limiting
     if query.windows:
-        rough += 0.5 * closeness(query, columns.occurred[rows])
+        rough += 1.4 * closeness(query, columns.occurred[rows])
     if "yours" not in query.cues:
-        rough -= np.float32(0.3) * (form == Form.REPLY)
+        rough -= form == Form.REPLY
     # A claim that has ended may still lead to its turn, or to the claim that replaced it.
     rough[~(rules.eligible | (rules.usable & rules.ended))] = -np.inf
     return rough
-
-
-def _holders(index: Index, row: int, eligible: Mask) -> list[int]:
-    """The candidates that a matching claim brings in."""
-    turns = [index.rows.get(id, 0) for id in turns_of(index.at(row))[-3:]]
-    return [turn for turn in turns if eligible[turn]] or [row]

@@ -10,6 +10,7 @@ from trodden.domain.entry import Vector
 from trodden.domain.memory import Memory
 from trodden.retrieve.arrays import Mask, Rows, grown
 from trodden.retrieve.packing import TERM, Unpacked
+from trodden.retrieve.sentences import Trait
 from trodden.retrieve.validity import Lifetime, is_void
 
 
@@ -61,13 +62,19 @@ class Columns:
         self.scale = np.zeros(1, np.float32)
         self.signs = sign_bits(self.vector)
         self.length = np.zeros(1, np.float32)
+        self.wording = np.zeros(1, np.int64)
+        """A hash of the text."""
         self.traits = np.zeros(1, np.uint8)
         self.last_traits = np.zeros(1, np.uint8)
+        self.promise = np.zeros(1, np.float32)
+        """How likely the text is to be what some question is after."""
         self.speaker = np.zeros((1, 2), np.uint32)
         """The terms of the first and last words of the speaker's name."""
         self.conversation = np.zeros(1, np.intp)
         self.before = np.zeros(1, np.intp)
         self.after = np.zeros(1, np.intp)
+        self.turn = np.zeros(1, np.intp)
+        """For a claim, the last turn here that said it."""
         self.occurred = np.zeros(1)
         self.start = np.zeros(1)
         self.end = np.zeros(1)
@@ -103,8 +110,11 @@ class Columns:
         self.vector[rows], self.signs[rows] = vectors, sign_bits(vectors)
         self.scale[rows] = [part.scale for part in parts]
         self.length[rows] = [len(part.terms) // TERM.itemsize for part in parts]
+        self.wording[rows] = [hash(memory.text) for memory in memories]
         self.traits[rows] = [part.traits for part in parts]
         self.last_traits[rows] = [part.last_traits for part in parts]
+        told = np.bitwise_count(self.traits[rows] & (Trait.FIRST_PERSON | Trait.TIME).value)
+        self.promise[rows] = 0.18 * np.log1p(np.minimum(self.length[rows], 40)) + 0.2 * told
         self.form[rows] = [form_of(memory) for memory in memories]
         self.seq[rows] = [memory.seq for memory in memories]
         self.occurred[rows] = [memory.occurred_at.timestamp() for memory in memories]

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from trodden.domain.memory import Span
 from trodden.extract.dates import find_periods
+from trodden.retrieve.words import terms_of
 
 _CUES = {
     name: re.compile(rf"\b(?:{pattern})\b")
@@ -15,6 +16,12 @@ _CUES = {
         line.split(maxsplit=1) for line in Path(__file__).with_name("cue_words.txt").read_text().splitlines()
     )
 }
+_BEARINGS = [
+    (frozenset(terms_of(topics)), terms_of(limits))
+    for topics, limits in (
+        line.split(":") for line in Path(__file__).with_name("bearings.txt").read_text().splitlines()
+    )
+]
 _STRETCH = re.compile(
     r"\b(?:the (?:last|past|previous)|past) (?:(\d{1,3}|[a-z]{3,7}(?: of)?) )?(hour|day|week|month|year)s?\b(?! of)",
     re.IGNORECASE | re.ASCII,
@@ -41,6 +48,11 @@ class Window:
 def read_cues(text: str) -> frozenset[str]:
     lowered = text.lower().replace("’", "'")
     return frozenset(name for name, pattern in _CUES.items() if pattern.search(lowered))
+
+
+def read_bearings(terms: set[int]) -> tuple[int, ...]:
+    """Terms of what limits a request without resembling it, as an allergy limits dinner. Vectors miss these."""
+    return tuple(sorted({term for topics, limits in _BEARINGS if topics & terms for term in limits} - terms))
 
 
 def read_windows(text: str, now: datetime, zone: ZoneInfo, *, future: bool) -> tuple[Window, ...]:

@@ -11,7 +11,6 @@ from functools import lru_cache
 import numpy as np
 
 from trodden.domain.entry import Entry
-from trodden.domain.filters import OneOf, matches
 from trodden.domain.memory import Memory
 from trodden.domain.question import Question
 from trodden.retrieve.columns import Columns, Form, form_of
@@ -50,6 +49,7 @@ class Index:
         self.columns = Columns(dimension)
         self.postings = Postings()
         self.rows: dict[str, int] = {}
+        self.ids: list[str] = [""]
         self.memories: list[Memory | None] = [None]
         self.sentences: list[bytes] = [b""]
         self.terms: list[bytes] = [b""]
@@ -90,15 +90,14 @@ class Index:
             self._add([entry.memory for entry in latest.values()], parts)
 
     def identity(self, question: Question) -> list[Memory]:
-        """The identity entries that hold at the question's times, oldest first. Layers do not narrow them."""
+        """The identity entries that hold at the question's times, oldest first. Layers and filters do not apply."""
         known = question.known_at.timestamp() if question.known_at else None
         rows = np.array(sorted(self._identity), np.intp)
         kept = rows[self.columns.standing(rows, question.as_of.timestamp(), known).current]
-        narrowing = [OneOf("scope", (question.scope, None)) if question.scope is not None else None, question.filter]
         memories = [
             memory
             for memory in map(self.at, kept.tolist())
-            if memory.id not in question.without and all(matches(node, memory) for node in narrowing if node)
+            if memory.id not in question.without and (question.scope is None or memory.scope in (question.scope, None))
         ]
         return sorted(memories, key=lambda memory: memory.seq)
 
@@ -115,7 +114,7 @@ class Index:
         self.columns.reserve(len(self.memories))
         self.columns.write(rows, memories, parts, [lifetime(memory) for memory in memories], names)
         for row, memory, part in zip(rows, memories, parts, strict=True):
-            self.rows[memory.id], self.memories[row] = row, memory
+            self.rows[memory.id], self.ids[row], self.memories[row] = row, memory.id, memory
             self.sentences[row], self.terms[row] = part.sentences, part.terms
             self.sentence_vectors[row] = part.sentence_vectors
             self._record_bytes += self._weigh(row)
@@ -125,11 +124,20 @@ class Index:
                 self.claims.setdefault(turn, []).append(row)
             if memory.layer == "identity" and memory.status != "proposed":
                 self._identity.add(row)
+        self._tie_claims(rows, [memory.id for memory in memories])
         self.speakers.update(term for name in names for term in name if term)
         self.postings.add(rows, [part.terms for part in parts])
         self.facets.refresh(rows)
 
+    def _tie_claims(self, rows: list[int], ids: list[str]) -> None:
+        """Points the claims among these rows, and those of the turns with these ids, at their turns."""
+        claims = set(rows).union(*(self.claims.get(id, ()) for id in ids))
+        for claim in claims:
+            if said_in := turns_of(self.at(claim)):
+                self.columns.turn[claim] = next((self.rows[id] for id in reversed(said_in) if id in self.rows), 0)
+
     def _new_row(self) -> int:
+        self.ids.append("")
         self.memories.append(None)
         for ragged in (self.sentences, self.terms, self.sentence_vectors):
             ragged.append(b"")
@@ -137,6 +145,7 @@ class Index:
 
     def _remove(self, rows: list[int]) -> None:
         self.postings.remove(rows, [self.terms[row] for row in rows])
+        ids = [self.ids[row] for row in rows]
         self.speakers -= Counter(self.columns.speaker[rows].ravel().tolist())
         for row in rows:
             memory = self.at(row)
@@ -148,11 +157,12 @@ class Index:
                 if not self.claims[turn]:
                     del self.claims[turn]
             del self.rows[memory.id]
-            self.memories[row] = None
+            self.ids[row], self.memories[row] = "", None
             self.sentences[row] = self.terms[row] = self.sentence_vectors[row] = b""
         self._identity.difference_update(rows)
         self._free += rows
         self.columns.clear(rows)
+        self._tie_claims([], ids)
         self.facets.refresh(rows)
 
     def _link(self, row: int, memory: Memory) -> None:
@@ -198,7 +208,7 @@ def _conversation_key(memory: Memory) -> Hashable:
 
 def turns_of(memory: Memory) -> list[str]:
     """The turns that said a claim, oldest first. What was derived from others stands by itself."""
-    if memory.derived_from or form_of(memory) != Form.CLAIM:
+    if memory.layer in ("episodic", "pointer") or memory.kind == "summary" or memory.derived_from:
         return []
     return list(dict.fromkeys(source.episode_id for source in memory.sources))
 

@@ -12,6 +12,7 @@ from trodden.retrieve.columns import Form, sign_bits
 from trodden.retrieve.index import Index
 from trodden.retrieve.postings import Found
 from trodden.retrieve.query import Query, Word
+from trodden.retrieve.sentences import Trait
 from trodden.retrieve.words import near_spellings
 
 # BM25's constants. The usual length is fixed by form, so a part of a store scores as it would in the whole.
@@ -20,8 +21,9 @@ _USUAL_LENGTH = np.full(Form.POINTER + 1, 16, np.float32)
 _USUAL_LENGTH[[Form.REPLY, Form.DOCUMENT, Form.SUMMARY]] = 100, 60, 60
 _LONGEST = 4
 """Times the usual length. Past it a text is not marked down further, or one fact in a book could not be found."""
-_EXACT_UP_TO = 1500
-_RESCORED = 400
+_EXACT_UP_TO = 700
+_RESCORED = 300
+_MOST_LIMITING = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +39,8 @@ class Match:
     names: list[int]
     naming: Rows
     """The rows whose text holds one of `names`."""
-    found: Found
+    by_conversation: Rows
+    """How many turns of each conversation hold each term. Conversation 0 stands for none."""
     counts: NDArray[np.uint8]
     """By term, then row."""
     lexical: Floats
@@ -45,6 +48,8 @@ class Match:
     """By column: the question without speakers' names; the whole of it; its rare words; then each word."""
     dense: Floats
     size: int
+    limiting: Mask
+    """The rows in which the user says something that holds one of the query's bearings."""
 
 
 def match(index: Index, query: Query, usable: Mask, eligible: Mask) -> Match:
@@ -78,12 +83,13 @@ def match(index: Index, query: Query, usable: Mask, eligible: Mask) -> Match:
         weight=weight,
         names=names,
         naming=naming,
-        found=found,
+        by_conversation=_by_conversation(index, found, len(words)),
         counts=counts,
         lexical=_bm25(index, found, weight),
         probes=probes,
         dense=(_dense(index, probes[:, :1], eligible) - query.floor) / (1 - query.floor) * usable,
         size=size,
+        limiting=_limiting(index, query, usable),
     )
 
 
@@ -98,6 +104,24 @@ def _look_up(index: Index, query: Query) -> tuple[list[int], Found]:
             if len(near := index.postings.find(spellings).terms):
                 terms[place] = spellings[np.bincount(near).argmax()]
     return terms, found if tuple(terms) == query.terms else index.postings.find(terms)
+
+
+def _by_conversation(index: Index, found: Found, terms: int) -> Rows:
+    shape = (index.conversations_begun + 1, terms)
+    cells = index.columns.conversation[found.rows] * terms + found.terms
+    turns = np.bincount(cells, minlength=shape[0] * terms).reshape(shape)
+    turns[0] = 0
+    return turns
+
+
+def _limiting(index: Index, query: Query, usable: Mask) -> Mask:
+    limiting = np.zeros(len(usable), bool)
+    if query.bearings:
+        columns, rows = index.columns, index.postings.find(query.bearings).rows
+        own = (columns.traits[rows] & Trait.FIRST_PERSON.value > 0) & (columns.form[rows] == Form.SAID)
+        rows = rows[usable[rows] & (own | (columns.form[rows] == Form.CLAIM))]
+        limiting[rows[largest(columns.seq[rows], _MOST_LIMITING)]] = True
+    return limiting
 
 
 def _probes(query: Query, words: list[Word], dropped: set[int], rarity: Floats) -> tuple[Vector, Floats]:

@@ -10,8 +10,8 @@ from trodden.domain.entry import Vector
 from trodden.domain.errors import Invalid
 from trodden.domain.question import Question
 from trodden.providers.embedder import QUERY_TOKENS, Embedder
-from trodden.retrieve.cues import Window, read_cues, read_windows
-from trodden.retrieve.words import content_words, hash_words, near_spellings, tokens
+from trodden.retrieve.cues import Window, read_bearings, read_cues, read_windows
+from trodden.retrieve.words import content_words, hash_words, in_first_person, near_spellings, tokens
 
 _MOST_TERMS = 48
 _MOST_DOUBTFUL_WORDS = 3
@@ -43,6 +43,7 @@ class Query:
     words: tuple[Word, ...]
     cues: frozenset[str]
     windows: tuple[Window, ...]
+    bearings: tuple[int, ...]
 
     @property
     def terms(self) -> tuple[int, ...]:
@@ -50,8 +51,9 @@ class Query:
 
     @property
     def spellings(self) -> tuple[int, ...]:
-        """Terms to look for in place of those that no memory holds."""
-        return tuple(term for word in self.words if word.doubtful for term in near_spellings(word.doubtful))
+        """The other terms that ranking may look for: near spellings of doubtful words, and `bearings`."""
+        near = (term for word in self.words if word.doubtful for term in near_spellings(word.doubtful))
+        return (*near, *self.bearings)
 
 
 def read_query(question: Question, embedder: Embedder) -> Query:
@@ -60,19 +62,22 @@ def read_query(question: Question, embedder: Embedder) -> Query:
         raise Invalid("query is blank. Send the question, or a few words to look for.")
     if len(text) > 2 * _ENDS:
         text = f"{text[-_ENDS:]} {text[:_ENDS]}"
+    text = in_first_person(text)
     cues = read_cues(text)
     windows = read_windows(text, question.now, question.zone, future="future" in cues and "past" not in cues)
     pieces = list(_PIECE.finditer(text))
     embedding = embedder.embed_parts([piece[0] for piece in pieces], QUERY_TOKENS, query=True)
+    words = _read_words(pieces, len(embedding.parts), windows, embedder)
     return Query(
         question=question,
         text=text,
         vector=embedding.whole,
         pieces=np.vstack((embedding.parts, np.zeros(embedder.dimension, np.float32))),
         floor=embedder.floor,
-        words=_read_words(pieces, len(embedding.parts), windows, embedder),
+        words=words,
         cues=cues,
         windows=windows,
+        bearings=() if cues & {"past", "yours"} else read_bearings({word.term for word in words}),
     )
 
 

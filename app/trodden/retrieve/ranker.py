@@ -38,6 +38,7 @@ def choose(index: Index, query: Query, scored: Scored, scores: Floats, weights: 
                 signals=signals,
                 best=scored.evidence.passages.span(slot.place) if is_candidate else None,
                 replies_to=slot.replies_to,
+                said_in=slot.said_in,
                 outdated=slot.outdated,
             )
         )

@@ -33,6 +33,9 @@ class Evidence:
     claim_coverage: Floats
     """These two have one item for each of the candidates' claims."""
 
+    def __getitem__(self, name: str) -> Floats:
+        return np.asarray(self.signals[name])
+
 
 def measure(index: Index, query: Query, match: Match, rules: Eligibility, candidates: Candidates) -> Evidence:
     columns, rows, count = index.columns, candidates.rows, len(candidates.rows)
@@ -65,7 +68,7 @@ def measure(index: Index, query: Query, match: Match, rules: Eligibility, candid
         values = np.asarray(signals[name])
         signals[f"store.best_{name}"] = best = float(values.max())
         signals[f"{name}_behind_best"] = values - best
-    return Evidence(signals, passages, claim_cosines[:, 1], claim_coverage)
+    return Evidence(signals, passages, claim_cosines[:, 0], claim_coverage)
 
 
 def _own(match: Match, rows: Rows, cosines: Floats, held: Mask, passages: Passages) -> Signals:
@@ -133,16 +136,10 @@ def _neighbours(index: Index, match: Match, window: Rows, cosines: Floats, held:
 def _conversation(index: Index, match: Match, candidates: Candidates) -> Signals:
     rows, rough = candidates.rows, candidates.rough
     numbers = index.columns.conversation[rows]
-    places = np.zeros(index.conversations_begun + 1, np.intp)
-    places[numbers] = np.arange(1, len(rows) + 1)
-    places[0] = 0
-    terms = len(match.terms)
-    cells = places[index.columns.conversation[match.found.rows]] * terms + match.found.terms
-    turns = np.bincount(cells, minlength=(len(rows) + 1) * terms).reshape(len(rows) + 1, terms)[places[numbers]]
-    turns = np.where(numbers[:, None] > 0, turns, match.counts[:, rows].T > 0)
+    turns = np.maximum(match.by_conversation[numbers], match.counts[:, rows].T > 0)
     together = (numbers == numbers[:, None]) & (numbers > 0) | np.eye(len(rows), dtype=bool)
     seq = index.columns.seq[rows]
-    strength = np.exp(4 * (rough - rough[0]))
+    strength = np.exp(2 * (rough - rough[0]))
     vectors = index.columns.vector[rows] * index.columns.scale[rows, None]
     alike = vectors[:8] @ vectors.T
     np.fill_diagonal(alike, 0)

@@ -20,7 +20,10 @@ COPY = "a copy of it is among the results"
 CLAIM_STANDS = "a claim from it is among the results"
 TURN_STANDS = "the turn that said it is among the results"
 
-_CLAIM_MARGIN = 0.1
+# A fit is a cosine, plus half the share of the question's words.
+_ANSWERS = 0.5
+_CLAIM_MARGIN = 0.08
+_MORE_TERMS = 3
 _SIBLING_MARGIN = 0.08
 _MOST_CLAIMS_A_TURN = 4
 _SHORT_TERMS = 8
@@ -37,6 +40,7 @@ class Slot:
     replaces: bool = False
     """It is here because the claim that it replaced matched."""
     replies_to: str | None = None
+    said_in: str | None = None
 
 
 class Slots:
@@ -50,23 +54,21 @@ class Slots:
         self._spoken_for: set[str] = set()
         self._copies: Counter[Hashable] = Counter()
         candidates, evidence = scored.candidates, scored.evidence
-        self._claims: dict[int, list[tuple[float, int]]] = {}
         fits = (evidence.claim_cosines + 0.5 * evidence.claim_coverage).tolist()
-        for owner, fit, claim in zip(candidates.owners.tolist(), fits, candidates.claims.tolist(), strict=True):
-            self._claims.setdefault(owner, []).append((fit, claim))
-        signals = evidence.signals
-        self._fits = (signals["meaning.with_names"] + 0.5 * signals["words.coverage"]).tolist()  # type: ignore[union-attr]
+        self._claims: list[tuple[float, int]] = list(zip(fits, candidates.claims.tolist(), strict=True))
+        self._firsts = candidates.owners.searchsorted(np.arange(len(candidates.rows) + 1)).tolist()
+        self._fits = (evidence["meaning.whole"] + 0.5 * evidence["words.coverage"]).tolist()
 
     def fill(self, scores: Floats, least_relevance: float, limit: int) -> None:
         rows, relevance = self._scored.candidates.rows.tolist(), self._scored.relevance.tolist()
         for place in np.argsort(-scores, kind="stable").tolist():
             if relevance[place] < least_relevance or len(self.taken) >= limit:
                 why = BELOW_RELEVANCE if relevance[place] < least_relevance else BELOW_LIMIT
-                self.left_out[self._index.at(rows[place]).id] = why
+                self.left_out[self._index.ids[rows[place]]] = why
             elif self._index.columns.form[rows[place]] <= Form.DOCUMENT:
                 self._seat_turn(rows[place], place)
             else:
-                self._seat_claim(rows[place], place)
+                self._seat_claim(Slot(rows[place], place))
         for slot in self.taken[limit:]:
             self.left_out[self._index.at(slot.row).id] = BELOW_LIMIT
         del self.taken[limit:]
@@ -74,32 +76,46 @@ class Slots:
             self.left_out.pop(self._index.at(slot.row).id, None)
 
     def _seat_turn(self, row: int, place: int) -> None:
-        index, turn = self._index, self._index.at(row)
-        claims = sorted(self._claims.get(place, ()), reverse=True)
+        index, turn, ended = self._index, self._index.at(row), self._rules.ended
+        outdated = bool(ended[row]) or any(ended[c] and self._rules.usable[c] for c in index.claims.get(turn.id, ()))
+        slot = Slot(row, place, outdated=outdated, replies_to=self._asked_by(row, place))
         seated = False
-        for fit, claim in claims[:_MOST_CLAIMS_A_TURN]:
-            if fit < claims[0][0] - _SIBLING_MARGIN:
-                break
-            # A turn cannot say that its claim is disputed or replaced, so such a claim gets more room.
-            marked = self._rules.ended[claim] or index.at(claim).conflicts_with
-            if fit >= self._fits[place] - _CLAIM_MARGIN * (2 if marked else 1):
-                seated |= self._seat_claim(claim, place)
+        for claim in self._answering(row, place):
+            memory, length = index.at(claim), index.columns.length
+            plain = not (outdated or memory.conflicts_with or memory.status == "proposed")
+            if plain and length[row] >= length[claim] + _MORE_TERMS:
+                seated |= self._seat_claim(Slot(claim, place, replies_to=slot.replies_to, said_in=turn.id))
+            else:
+                seated |= self._seat_claim(Slot(claim, place))
         if seated or turn.id in self._spoken_for:
             self.left_out[turn.id] = CLAIM_STANDS
         elif self._rules.eligible[row]:
-            ended = [claim for claim in index.claims.get(turn.id, ()) if self._rules.ended[claim]]
-            outdated = any(self._rules.usable[claim] for claim in ended) or bool(self._rules.ended[row])
-            self._take(turn, Slot(row, place, outdated=outdated, replies_to=self._asked_by(row, place)))
+            self._take(turn, slot)
 
-    def _seat_claim(self, row: int, place: int) -> bool:
+    def _answering(self, row: int, place: int) -> list[int]:
+        """The turn's claims that answer the question as well as the turn does."""
+        claims = sorted(self._claims[self._firsts[place] : self._firsts[place + 1]], reverse=True)
+        length = self._index.columns.length
+        answering = []
+        for fit, claim in claims[:_MOST_CLAIMS_A_TURN]:
+            # A turn cannot say that its claim is disputed or replaced, so such a claim gets more room.
+            marked = self._rules.ended[claim] or self._index.at(claim).conflicts_with
+            margin = _CLAIM_MARGIN * (2 if marked or length[row] < length[claim] + _MORE_TERMS else 1)
+            if fit >= max(self._fits[place] - margin, claims[0][0] - _SIBLING_MARGIN) and (
+                fit >= _ANSWERS or margin > _CLAIM_MARGIN or self._fits[place] <= fit - _CLAIM_MARGIN
+            ):
+                answering.append(claim)
+        return answering
+
+    def _seat_claim(self, slot: Slot) -> bool:
         """Whether the claim itself is now among the results. The one that replaced it goes before it."""
         wants_former = "former" in self._query.cues or bool(self._query.windows)
-        successor = self._successor(row)
+        successor = self._successor(slot.row)
         if successor and not wants_former:
-            self._take_claim(Slot(successor, place, replaces=True))
-        seated = bool(self._rules.eligible[row]) and self._take_claim(Slot(row, place))
+            self._take_claim(Slot(successor, slot.place, replaces=True))
+        seated = bool(self._rules.eligible[slot.row]) and self._take_claim(slot)
         if successor and not seated:
-            self._take_claim(Slot(successor, place, replaces=True))
+            self._take_claim(Slot(successor, slot.place, replaces=True))
         return seated
 
     def _successor(self, row: int) -> int:
@@ -146,7 +162,7 @@ class Slots:
         if not self._rules.eligible[before] or not columns.traits[before] & Trait.ASKS.value:
             return None
         asker, answerer = self._index.at(before), self._index.at(row)
-        leans = np.asarray(self._scored.evidence.signals["reply.adds_words"])[place] > 0.25
+        leans = self._scored.evidence["reply.adds_words"][place] > 0.25
         short = columns.length[row] <= _SHORT_TERMS and columns.last_traits[before] & Trait.ASKS.value
         return (
             asker.id if (asker.role, asker.speaker) != (answerer.role, answerer.speaker) and (leans or short) else None

@@ -24,6 +24,7 @@ def count_withheld(index: Index, query: Query) -> dict[Category, int]:
     fits = (matched.dense + _WORDS_WEIGHT * matched.lexical) * rules.eligible
     # The nearest of many unrelated pieces is nearer than the nearest of a few.
     least = max(_LEAST_FIT + 0.02 * (len(index).bit_length() - 1), fits.max() - _WITHIN_BEST)
+    fits[matched.limiting & rules.eligible] = max(least, fits.max())
     rows = largest(fits, _MOST)
     counts: Counter[Category] = Counter()
     counted: set[tuple[Category, str]] = set()

@@ -27,6 +27,7 @@ _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u20
 _PLAIN = str.maketrans({"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _JOINERS = re.compile(r"[-_./:@']")
 _VERSION = re.compile(r"v\d[\d.]*")
+_THE_USER = re.compile(r"(?:\b[Tt]he user|^User|(?<=\bdoes )user|\buser(?=['’]s))\b(['’]s)?")
 _LONGEST_IDENTIFIER = 200
 _threads = threading.local()
 
@@ -38,6 +39,11 @@ def fold(text: str) -> str:
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", bare).translate(_PLAIN)
+
+
+def in_first_person(text: str) -> str:
+    """Claims and agents say "the user" where the person says "I", and a model holds the two far apart."""
+    return _THE_USER.sub(lambda found: "my" if found[1] else "I", text)
 
 
 def tokens(text: str) -> list[str]:

@@ -1,0 +1,136 @@
+"""Turns trials into tables of signals, and those into weights."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmarks.ranking.descent import Recipe, descend
+from benchmarks.ranking.trials import Trial
+from trodden.retrieve.arrays import Floats, Mask, Rows
+from trodden.retrieve.candidates import select
+from trodden.retrieve.eligibility import judge
+from trodden.retrieve.matching import match
+from trodden.retrieve.network import Network, Weights
+from trodden.retrieve.signals import measure
+
+ORDER = Recipe(units=16, members=3, epochs=12, rate=0.006, decay=0.02, linear_decay=0.01, dropout=0.1)
+RELEVANCE = Recipe(units=8, members=2, epochs=20, rate=0.01, decay=0.004, linear_decay=0.002, dropout=0.03)
+MIN_RELEVANCE = 0.05
+CROSS_ENCODER = 0.2
+# How much of the loss each set makes up.
+SHARES = {"locomo": 0.42, "realtalk": 0.22, "longmemeval": 0.14, "multihop": 0.06, "everyday": 0.08, "planted": 0.08}
+RELEVANCE_SHARES = SHARES | {"locomo": 0.25, "realtalk": 0.18, "longmemeval": 0.18, "everyday": 0.3, "multihop": 0.03}
+RELEVANCE_INPUTS = (
+    "words.coverage", "words.matched", "words.rarest", "words.names", "words.phrases", "words.sentence",
+    "meaning.whole", "meaning.with_names", "meaning.sentence", "meaning.each_word", "meaning.best_word",
+    "meaning.worst_word", "claim.meaning", "nearby.coverage", "conversation.coverage", "reply.to_matching_question",
+    "speaker.named", "role.assistant_not_asked_for", "role.assistant_asked_for", "time.happened",
+    "question.terms", "question.names_speaker", "store.unknown_words", "store.unknown_name", "store.size",
+    "store.best_meaning.sentence", "store.best_words.coverage", "store.best_nearby.coverage",
+)  # fmt: skip
+_ROWS = 80
+_JUDGED = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """One trial's candidates: their signals, and which are evidence."""
+
+    trial: Trial
+    names: tuple[str, ...]
+    table: Floats
+    right: Mask
+
+
+def lesson_of(trial: Trial) -> Lesson:
+    index, query = trial.index, trial.query
+    rules = judge(index, query)
+    matched = match(index, query, rules.usable, rules.eligible)
+    candidates = select(index, query, matched, rules)
+    signals = measure(index, query, matched, rules, candidates).signals
+    table = np.array([np.broadcast_to(values, len(candidates.rows)) for values in signals.values()], np.float32).T
+    right = [any(source.ref in trial.evidence for source in index.at(row).sources) for row in candidates.rows]
+    return Lesson(trial, tuple(signals), table[:_ROWS], np.array(right[:_ROWS]))
+
+
+def fit(lessons: Sequence[Lesson]) -> Weights:
+    order = fit_order(lessons)
+    return Weights(order, fit_relevance(lessons, order), MIN_RELEVANCE, CROSS_ENCODER)
+
+
+def _shares(lessons: Sequence[Lesson], shares: dict[str, float]) -> Floats:
+    counts = Counter(lesson.trial.set for lesson in lessons)
+    weights = np.array([shares[lesson.trial.set] / counts[lesson.trial.set] for lesson in lessons])
+    scaled: Floats = weights / weights.mean()
+    return scaled
+
+
+def _padded(arrays: Sequence[np.ndarray], rows: int) -> Floats:
+    stacked = np.zeros((len(arrays), rows, *arrays[0].shape[1:]), np.float32)
+    for place, array in enumerate(arrays):
+        stacked[place, : len(array)] = array
+    return stacked
+
+
+def fit_order(lessons: Sequence[Lesson], recipe: Recipe = ORDER) -> Network:
+    """A softmax loss in which each piece of evidence competes with the other candidates, not with other evidence."""
+    lessons = [lesson for lesson in lessons if lesson.right.any() and not lesson.right.all()]
+    inputs = [name for name in lessons[0].names if not name.startswith("store.")]
+    columns = [lessons[0].names.index(name) for name in inputs]
+    right = _padded([lesson.right for lesson in lessons], _ROWS)
+    wrong = _padded([~lesson.right for lesson in lessons], _ROWS)
+    worth = right * (_shares(lessons, SHARES) / [len(lesson.trial.evidence) for lesson in lessons])[:, None]
+
+    def slope(batch: Rows, scores: Floats) -> Floats:
+        odds = np.exp((scores - scores.max(axis=1, keepdims=True)).clip(-30))
+        rivals = (odds * wrong[batch]).sum(axis=1, keepdims=True)
+        pull = worth[batch] / (odds + rivals)
+        slopes: Floats = odds * wrong[batch] * pull.sum(axis=1, keepdims=True) - pull * rivals
+        return slopes
+
+    tables = _padded([lesson.table[:, columns] for lesson in lessons], _ROWS)
+    return descend(inputs, tables, right + wrong, slope, recipe)
+
+
+def fit_relevance(lessons: Sequence[Lesson], order: Network, recipe: Recipe = RELEVANCE) -> Network:
+    """A logistic loss: evidence against the best that a store offers for another person's question.
+
+    In a small store every other fact is known to be unrelated. In a conversation, the turns near the evidence are
+    neither evidence nor unrelated, and are left out.
+    """
+    names = lessons[0].names
+    ordering, columns = [names.index(name) for name in order.inputs], [names.index(name) for name in RELEVANCE_INPUTS]
+    tables, rights, worths = [], [], []
+    for lesson, share in zip(lessons, _shares(lessons, RELEVANCE_SHARES), strict=True):
+        best = np.argsort(-order.score(lesson.table[:, ordering]))[:_JUDGED]
+        right = lesson.right[best]
+        unrelated = ~right * (1 if not lesson.trial.evidence else 0.3 if lesson.trial.set == "everyday" else 0)
+        tables.append(lesson.table[best][:, columns])
+        rights.append(right)
+        worths.append(share * (right / max(right.sum(), 1) + unrelated / np.arange(1, len(best) + 1)))
+    right_rows, worth = _padded(rights, _JUDGED), _padded(worths, _JUDGED)
+
+    def slope(batch: Rows, scores: Floats) -> Floats:
+        slopes: Floats = (1 / (1 + np.exp(-scores.clip(-30, 30))) - right_rows[batch]) * worth[batch]
+        return slopes
+
+    return descend(RELEVANCE_INPUTS, _padded(tables, _JUDGED), worth, slope, recipe)
+
+
+def as_json(weights: Weights) -> str:
+    """One line an input: its linear weight, then its weight in each hidden unit."""
+
+    def numbers(values: Floats) -> str:
+        return json.dumps([float(f"{value:.4g}") for value in values], separators=(",", ":"))
+
+    def network(net: Network) -> str:
+        rows = zip(net.inputs, np.column_stack((net.linear, net.hidden)), strict=True)
+        inputs = ",\n".join(f'  "{name}": {numbers(row)}' for name, row in rows)
+        layers = f'"hidden_bias": {numbers(net.hidden_bias)},\n "output": {numbers(net.output)}'
+        return f'{{\n "bias": {net.bias:.5g},\n {layers},\n "inputs": {{\n{inputs}\n }}\n}}'
+
+    settings = f'"min_relevance": {weights.min_relevance},\n"cross_encoder": {weights.cross_encoder}'
+    return f'{{\n{settings},\n"order": {network(weights.order)},\n"relevance": {network(weights.relevance)}\n}}\n'

@@ -1,0 +1,105 @@
+"""Every store that the ranker is fitted and measured on, with the questions put to it."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from benchmarks.ranking.caches import Shelf
+from benchmarks.ranking.claims import claims_of
+from benchmarks.ranking.everyday import small_cases
+from benchmarks.ranking.stores import entries_of, index_of, question_of, turns_of_case
+from benchmarks.sets import CONVERSATION_SETS, Case, SetQuestion
+from trodden.domain.entry import Entry
+from trodden.domain.memory import Memory
+from trodden.providers.embedder import Embedder
+from trodden.retrieve.index import Index
+from trodden.retrieve.query import Query, read_query
+
+FOLDS = 5
+_FOREIGN_A_USER = {"longmemeval": 5, "locomo": 60, "realtalk": 60}
+_PLANTINGS_A_FOLD = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    set: str
+    """A public set, `everyday` for the small stores, or `planted` for their facts inside a public set's store."""
+    fold: int
+    index: Index
+    query: Query
+    evidence: tuple[str, ...]
+    """Empty when the question is about someone else."""
+    kind: str
+    with_claims: bool = True
+    entries: dict[str, Entry] | None = None
+    """What the index was made of, for a public set's own questions."""
+
+
+@dataclass(frozen=True, slots=True)
+class Store:
+    case: Case
+    entries: list[Entry]
+
+
+def store_of(case: Case, embedder: Embedder, shelf: Shelf) -> Store:
+    turns = turns_of_case(case)
+    claims = claims_of(turns, shelf) if any(turn.role == "user" for turn in turns) else []
+    return Store(case, entries_of(turns + claims, embedder))
+
+
+def make_trials(sets: dict[str, list[Store]], embedder: Embedder, shelf: Shelf) -> list[Trial]:
+    trials = [trial for name, stores in sets.items() for trial in _public(name, stores, embedder)]
+    hosts = [sets[name] for name in CONVERSATION_SETS]
+    return trials + [trial for fold in range(FOLDS) for trial in _everyday(fold, hosts, embedder, shelf)]
+
+
+def _ask(name: str, fold: int, index: Index, asked: SetQuestion, embedder: Embedder) -> Trial:
+    return Trial(name, fold, index, read_query(question_of(asked), embedder), asked.evidence, asked.kind)
+
+
+def _public(name: str, stores: Sequence[Store], embedder: Embedder) -> Iterator[Trial]:
+    chance = random.Random(0)
+    indexes = [index_of(store.entries, embedder.dimension) for store in stores]
+    for user, (store, index) in enumerate(zip(stores, indexes, strict=True)):
+        bare = index_of([entry for entry in store.entries if entry.memory.layer == "episodic"], embedder.dimension)
+        entries = {entry.memory.id: entry for entry in store.entries}
+        questions = [asked for asked in store.case.questions if asked.evidence]
+        for number, asked in enumerate(questions):
+            # A set of one store is split by question, and the others by user.
+            trial = _ask(name, (user if len(stores) > 1 else number) % FOLDS, index, asked, embedder)
+            yield replace(trial, entries=entries)
+            if len(bare) < len(index):
+                yield replace(trial, index=bare, with_claims=False)
+        others = [other for other in indexes if other is not index]
+        for _ in range(_FOREIGN_A_USER.get(name, 0) if others and questions else 0):
+            foreign = replace(chance.choice(questions), evidence=())
+            yield _ask(name, user % FOLDS, chance.choice(others), foreign, embedder)
+
+
+def _everyday(fold: int, hosts: list[list[Store]], embedder: Embedder, shelf: Shelf) -> Iterator[Trial]:
+    plantings = 0
+    for number, (case, unanswerable) in enumerate(small_cases(fold, FOLDS)):
+        turns = [replace(turn, id=f"e{turn.id}") for turn in turns_of_case(case)]
+        turns = [replace(turn, sources=(replace(turn.sources[0], episode_id=turn.id),)) for turn in turns]
+        claims = claims_of(turns, shelf)
+        forms = (turns + claims, [_as_fact(turn) for turn in turns], turns + claims, turns)
+        entries = entries_of(forms[number % len(forms)], embedder)
+        index = index_of(entries, embedder.dimension)
+        for asked in (*case.questions, *(replace(other, evidence=()) for other in unanswerable)):
+            yield _ask("everyday", fold, index, asked, embedder)
+        if len(turns) >= 5 and plantings < _PLANTINGS_A_FOLD * len(hosts):
+            stores = hosts[plantings % len(hosts)]
+            host = index_of(stores[(fold + plantings * FOLDS) % len(stores)].entries + entries, embedder.dimension)
+            plantings += 1
+            yield from (_ask("planted", fold, host, asked, embedder) for asked in case.questions)
+
+
+def _as_fact(turn: Memory) -> Memory:
+    """As if given directly. It keeps a source, whose turn is not stored, so that it can be told from the others."""
+    return replace(
+        turn,
+        layer="semantic",
+        kind="fact",
+        role=None,
+        sources=(replace(turn.sources[0], episode_id=f"{turn.id} unstored"),),
+    )
