@@ -79,6 +79,21 @@ def upgrade() -> None:
     )
     op.create_index(op.f("changes_user_id_version_idx"), "changes", ["user_id", "version"], unique=False)
     op.create_table(
+        "credentials",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("name", sa.Text(collation="C"), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("header", sa.Text(), nullable=True),
+        sa.Column("parameter", sa.Text(), nullable=True),
+        sa.Column("sealed", sa.LargeBinary(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.user_id"], name=op.f("credentials_user_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("user_id", "name", name=op.f("credentials_pkey")),
+        info={"exported": False},
+    )
+    op.create_table(
         "events",
         sa.Column("user_id", sa.Uuid(), nullable=False),
         sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
@@ -106,6 +121,13 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("hooks_user_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("user_id", "id", name=op.f("hooks_pkey")),
         info={"exported": False, "outlives_wipe": True},
+    )
+    op.create_table(
+        "imported",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("imported_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "digest", name=op.f("imported_pkey")),
     )
     op.create_table(
         "jobs",
@@ -245,6 +267,28 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("writes_user_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("user_id", "id", name=op.f("writes_pkey")),
     )
+    op.create_table(
+        "approvals",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("id", sa.Text(collation="C"), nullable=False),
+        sa.Column("pointer_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("key_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id", "pointer_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("approvals_user_id_pointer_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.user_id"], name=op.f("approvals_user_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("user_id", "id", name=op.f("approvals_pkey")),
+        info={"exported": False},
+    )
+    op.create_index(op.f("approvals_user_id_pointer_id_idx"), "approvals", ["user_id", "pointer_id"], unique=False)
     op.create_table(
         "derivations",
         sa.Column("user_id", sa.Uuid(), nullable=False),
@@ -437,6 +481,71 @@ def upgrade() -> None:
     )
     op.create_index(
         "notices_waiting_idx", "notices", ["user_id"], unique=False, postgresql_where=sa.text("status = 'waiting'")
+    )
+    op.create_table(
+        "pointer_values",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("pointer_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("body", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id", "pointer_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("pointer_values_user_id_pointer_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.user_id"], name=op.f("pointer_values_user_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("user_id", "pointer_id", name=op.f("pointer_values_pkey")),
+        info={"exported": False},
+    )
+    op.create_table(
+        "pointers",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("id", sa.Text(collation="C"), nullable=False),
+        sa.Column("key", sa.Text(collation="C"), nullable=False),
+        sa.Column("resolver", sa.Text(), nullable=False),
+        sa.Column("args", postgresql.JSON(), nullable=False),
+        sa.Column("effect", sa.Text(), nullable=False),
+        sa.Column("input_ids", postgresql.ARRAY(sa.Text(), as_tuple=True, dimensions=1), nullable=False),
+        sa.Column("graph", postgresql.ARRAY(sa.Text(), as_tuple=True, dimensions=1), nullable=False),
+        sa.Column("depth", sa.Integer(), nullable=False),
+        sa.Column("personal", sa.Boolean(), nullable=False),
+        sa.Column("pinned", sa.Boolean(), nullable=False),
+        sa.Column("max_stale_s", sa.Double(), nullable=True),
+        sa.Column("digest", sa.LargeBinary(), nullable=True),
+        sa.Column("basis", sa.LargeBinary(), nullable=True),
+        sa.Column("fetched_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("as_of", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("place", sa.Text(), nullable=True),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("sensitive", postgresql.JSONB(), nullable=False),
+        sa.Column("carries", postgresql.ARRAY(sa.Text(), as_tuple=True, dimensions=1), nullable=False),
+        sa.Column("validators", postgresql.JSONB(), nullable=False),
+        sa.Column("cost_cents", sa.Double(), nullable=False),
+        sa.Column("run_s", sa.Double(), nullable=False),
+        sa.Column("runs", sa.BigInteger(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("failed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("failed_basis", sa.LargeBinary(), nullable=True),
+        sa.Column("known_write", sa.Boolean(), nullable=False),
+        sa.Column("requested", sa.Boolean(), nullable=False),
+        sa.Column("uses", sa.BigInteger(), nullable=False),
+        sa.Column("hits", sa.BigInteger(), nullable=False),
+        sa.Column("heat", sa.Double(), nullable=False),
+        sa.Column("lease", sa.Text(collation="C"), nullable=True),
+        sa.Column("leased_until", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["user_id", "id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("pointers_user_id_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("pointers_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "id", name=op.f("pointers_pkey")),
+        sa.UniqueConstraint("user_id", "key", name=op.f("pointers_user_id_key_key")),
+        info={"exported": False},
     )
     op.create_table(
         "sources",

@@ -5,7 +5,7 @@ Generated from the OpenAPI document by `python app/client/generate.py`.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, Literal, Required, TypedDict
 
@@ -30,8 +30,10 @@ class Answer(Model):
     tier: SkipValidation[Literal["L1", "L2", "L3", "L4"]]
     """The deepest tier that supplied content."""
     age_s: float
+    """Of the oldest part of any pointer's value."""
     cost_cents: float
-    provenance: list[dict[str, Any]]
+    provenance: list[Step]
+    """Each pointer that had a part, after its inputs."""
     degraded: list[str]
     """What could not be met."""
     pending: int
@@ -40,6 +42,16 @@ class Answer(Model):
     """Relevant memories that await consent, by category."""
     notice: str | None
     """How to allow what is withheld."""
+
+
+class Approval(Model):
+    id: str
+    pointer: str
+    """Its id."""
+    status: SkipValidation[Literal["granted", "running", "done", "failed", "expired"]]
+    key_id: str
+    created_at: datetime
+    expires_at: datetime
 
 
 class Candidate(Model):
@@ -81,6 +93,14 @@ class Correction(Model):
     affected: list[Affected]
     recalls: list[str]
     """The recalls that served the old belief."""
+
+
+class Credential(Model):
+    name: str
+    host: str
+    header: str | None
+    parameter: str | None
+    created_at: datetime
 
 
 class Delivery(Model):
@@ -177,14 +197,29 @@ class Hook(Model):
     rotated_at: datetime | None
 
 
+class ImportProblem(Model):
+    position: str
+    detail: str
+
+
 class Imported(Model):
-    format: str
+    status: SkipValidation[Literal["running", "done", "failed"]]
+    """Other than `done` only in lines of progress."""
+    format: SkipValidation[Literal["trodden", "chatgpt", "claude", "mem0"]]
+    progress: float
+    """The share of the file that has been read, 0 to 1."""
     added: int
     """Memories that are new here."""
     skipped: int
     """Memories that were here already, or were deleted here."""
+    rejected: int
+    """Records that could not be read."""
+    problems: list[ImportProblem]
+    """The first 100 of those."""
+    warnings: list[str]
     pending: int
     """Memories with work still to do. GET /v1/status follows it."""
+    error: str | None
 
 
 class Influence(Model):
@@ -305,6 +340,10 @@ class Memory(Model):
     role: SkipValidation[Literal["user", "assistant", "system", "tool", "document"]] | None
     """Of a turn."""
     speaker: str | None
+    key: str | None
+    """Of a pointer: the SHA-256 of its recipe."""
+    effect: SkipValidation[Literal["pure", "read", "write"]] | None
+    """Of a pointer."""
 
 
 class Notice(Model):
@@ -328,6 +367,37 @@ class Notice(Model):
     due_at: datetime | None
     """When it will next be tried."""
     error: str | None
+
+
+class Pointer(Model):
+    id: str
+    key: str
+    description: str
+    status: SkipValidation[Literal["proposed", "active", "superseded", "corrected", "expired", "compressed", "revoked"]]
+    resolver: str
+    args: dict[str, Any]
+    """For a blob, only the form and size of its content."""
+    inputs: list[str]
+    effect: SkipValidation[Literal["pure", "read", "write"]]
+    max_stale_s: float | None
+    created_at: datetime
+    tier: SkipValidation[Literal["L1", "L2", "L3", "L4"]] | None
+    """The nearest that holds its value, if any does."""
+    age_s: float | None
+    size_bytes: int
+    cost_cents: float
+    """Of its last run."""
+    uses: int
+    error: str | None
+    """Why its last run failed."""
+    approval: SkipValidation[Literal["needed", "requested", "granted"]] | None
+    """Null unless it writes. `requested`: a caller was refused for want of one."""
+
+
+class Pointers(Model):
+    items: list[Pointer]
+    next_cursor: str | None
+    storage: Storage
 
 
 class Recall(Model):
@@ -362,6 +432,14 @@ class Receipt(Model):
     """What the service cannot erase."""
 
 
+class RecipeParam(TypedDict, total=False):
+    resolver: Required[str]
+    args: Mapping[str, Any]
+    description: Required[str]
+    inputs: Sequence[str]
+    max_stale_s: float | None
+
+
 class Rejection(Model):
     rejected: list[str]
     """Those that were proposed."""
@@ -371,6 +449,37 @@ class Rejection(Model):
 class Relation(Model):
     relation: str
     owner: str | None
+
+
+class Resolved(Model):
+    value: Any
+    tier: SkipValidation[Literal["L1", "L2", "L3", "L4"]] | None
+    """Null when there is no value."""
+    age_s: float | None
+    """Of its oldest input."""
+    cost_cents: float
+    stale: bool
+    """It is older than was asked for."""
+    partial: bool
+    """Some of its inputs are missing."""
+    error: str | None
+
+
+class Resolver(Model):
+    name: str
+    description: str
+    schema: dict[str, Any]
+    """A JSON Schema of its `args`."""
+    example: dict[str, Any]
+    min_inputs: int
+    max_inputs: int
+    effect: SkipValidation[Literal["pure", "read", "write"]]
+    """The usual one. A pointer's own depends on its arguments."""
+    cost: str
+    max_stale_s: float
+    """For a pointer that sets none."""
+    lacks: str | None
+    """What the operator has yet to set."""
 
 
 class Restoration(Model):
@@ -424,6 +533,10 @@ class Result(Model):
     role: SkipValidation[Literal["user", "assistant", "system", "tool", "document"]] | None
     """Of a turn."""
     speaker: str | None
+    key: str | None
+    """Of a pointer: the SHA-256 of its recipe."""
+    effect: SkipValidation[Literal["pure", "read", "write"]] | None
+    """Of a pointer."""
     score: float
     relevance: float
     """From 0 to 1. It means the same in a store of any size."""
@@ -435,6 +548,8 @@ class Result(Model):
     in_context: bool
     outdated: bool
     """A turn whose claim is no longer current."""
+    resolved: Resolved | None
+    """What this call made of a pointer."""
 
 
 class Revocation(Model):
@@ -483,6 +598,25 @@ class Standing(Model):
     counts: dict[str, int]
     """Active memories, by layer."""
     counts_by_status: dict[str, int]
+
+
+class Step(Model):
+    id: str
+    key: str
+    resolver: str
+    effect: SkipValidation[Literal["pure", "read", "write"]]
+    inputs: list[str]
+    state: SkipValidation[Literal["ran", "revalidated", "shared", "cached", "stale", "partial", "missing"]]
+    """`shared` is another caller's run. `revalidated`: the source said it is unchanged."""
+    tier: SkipValidation[Literal["L1", "L2", "L3", "L4"]] | None
+    age_s: float | None
+    cost_cents: float
+    error: str | None
+
+
+class Storage(Model):
+    used_bytes: int
+    quota_bytes: int
 
 
 class Subscription(Model):
@@ -537,6 +671,13 @@ class TraceStep(Model):
     """Of that memory, now."""
     related: list[str]
     """The claims that it replaced, refined, gave way to or disagrees with."""
+
+
+class User(Model):
+    id: str
+    name: str | None
+    timezone: str
+    created_at: datetime
 
 
 class Write(Model):

@@ -21,6 +21,7 @@ class Operations(Api):
         *,
         messages: Sequence[Mapping[str, Any]] | None = None,
         fact: models.FactParam | None = None,
+        pointer: models.RecipeParam | None = None,
         conversation: str | None = None,
         occurred_at: date | str | None = None,
         source: Literal["user", "agent", "tool", "document"] | None = None,
@@ -31,11 +32,13 @@ class Operations(Api):
         wait: bool | None = None,
         idempotency_key: str | None = None,
     ) -> Flow[models.Write]:
-        """Store a turn, a document, a list of chat messages or a fact. Once this replies, it is in Postgres.
+        """Store a turn, a document, a list of chat messages, a fact or a pointer. Once this replies, it is in
+        Postgres.
 
         text: One turn by the user, or a document when `source` is `document`.
         messages: Sending a history again adds only its new turns.
         fact: One memory, stored as it is worded.
+        pointer: A question to the world, to be asked on demand. Nothing runs yet.
         scope: A label such as `work`. Without one, it applies everywhere.
         extract: Whether to make claims from the turns.
         wait: Wait, for up to 30 seconds, until the work is done.
@@ -48,6 +51,7 @@ class Operations(Api):
                 "text": text,
                 "messages": messages,
                 "fact": fact,
+                "pointer": pointer,
                 "conversation": conversation,
                 "occurred_at": occurred_at,
                 "source": source,
@@ -76,8 +80,9 @@ class Operations(Api):
     @operation
     def resolve(
         self,
-        query: str,
+        query: str | None = None,
         *,
+        pointer: str | None = None,
         limit: int | None = None,
         max_tokens: int | None = None,
         with_ids: bool | None = None,
@@ -93,11 +98,14 @@ class Operations(Api):
         without: Sequence[str] | None = None,
         learn: bool | None = None,
         max_latency_ms: int | None = None,
+        max_stale_s: float | None = None,
+        budget_cents: float | None = None,
         force: bool | None = None,
         on_downgrade: Literal["error", "stale", "partial"] | None = None,
     ) -> Flow[models.Answer]:
-        """Find what matters to a question, say why, and give it as text for a prompt.
+        """Find what matters to a question, say why, and give it as text for a prompt. Or give one pointer's value.
 
+        pointer: A pointer's id or key. What narrows a search does not apply to it.
         max_tokens: The size of `context`. It never shortens `results`.
         with_ids: Put each memory's id in its line of `context`, for a model with tools.
         min_relevance: Results under it are left out. Low by default.
@@ -110,6 +118,8 @@ class Operations(Api):
         without: Memory ids to leave out.
         learn: False leaves no footprint.
         max_latency_ms: A deadline for the whole call.
+        max_stale_s: Accept a pointer's value this old; -1 for any.
+        budget_cents: The most that pointers may spend in all.
         force: Bypass every cache.
         """
         return self._call(
@@ -118,6 +128,7 @@ class Operations(Api):
             models.Answer,
             body={
                 "query": query,
+                "pointer": pointer,
                 "limit": limit,
                 "max_tokens": max_tokens,
                 "with_ids": with_ids,
@@ -133,6 +144,8 @@ class Operations(Api):
                 "without": without,
                 "learn": learn,
                 "max_latency_ms": max_latency_ms,
+                "max_stale_s": max_stale_s,
+                "budget_cents": budget_cents,
                 "force": force,
                 "on_downgrade": on_downgrade,
             },
@@ -506,6 +519,109 @@ class Operations(Api):
         """
         return self._call("DELETE", "/v1/subscriptions/{id}", type(None), path={"id": id})
 
+    @listing
+    def list_resolvers(self, *, page_size: int = 100) -> Listing[models.Resolver]:
+        """What a pointer can be."""
+        return self._list("GET", "/v1/resolvers", models.Resolver, page_size=page_size)
+
+    @operation
+    def remember_pointer(
+        self,
+        resolver: str,
+        description: str,
+        *,
+        args: Mapping[str, Any] | None = None,
+        inputs: Sequence[str] | None = None,
+        max_stale_s: float | None = None,
+        idempotency_key: str | None = None,
+    ) -> Flow[models.Write]:
+        """Short for POST /v1/remember with only a `pointer`. Nothing runs until it is resolved.
+
+        resolver: GET /v1/resolvers lists them.
+        description: What it answers. Questions find it by this, and by its last value.
+        inputs: The keys, or ids, of the pointers that it is computed from.
+        max_stale_s: How old a value may be; -1 for any. Else its resolver's.
+        """
+        return self._call(
+            "POST",
+            "/v1/pointers",
+            models.Write,
+            body={
+                "resolver": resolver,
+                "args": args,
+                "description": description,
+                "inputs": inputs,
+                "max_stale_s": max_stale_s,
+            },
+            idempotency_key=idempotency_key or self._new_key(),
+        )
+
+    @operation
+    def list_pointers(self, *, limit: int | None = None, cursor: str | None = None) -> Flow[models.Pointers]:
+        """Newest first, with the storage that their values take. Nothing runs.
+
+        cursor: `next_cursor` of the page before.
+        """
+        return self._call("GET", "/v1/pointers", models.Pointers, query={"limit": limit, "cursor": cursor})
+
+    @operation
+    def get_pointer(self, id: str) -> Flow[models.Pointer]:
+        """By its id or its key.
+
+        id: An id, or `latest` for the newest.
+        """
+        return self._call("GET", "/v1/pointers/{id}", models.Pointer, path={"id": id})
+
+    @operation
+    def approve(self, pointer: str, idempotency_key: str) -> Flow[models.Approval]:
+        """Allow one run of a pointer that writes. The next resolve that names it, within 24 hours, runs it.
+
+        pointer: An id or a key, or `latest` for the newest pointer that writes.
+        idempotency_key: Sending the same one again allows no second run.
+        """
+        return self._call(
+            "POST",
+            "/v1/approvals",
+            models.Approval,
+            body={"pointer": pointer, "idempotency_key": idempotency_key},
+            idempotency_key=idempotency_key or self._new_key(),
+        )
+
+    @listing
+    def list_approvals(self, *, page_size: int = 100) -> Listing[models.Approval]:
+        """`GET /v1/approvals`"""
+        return self._list("GET", "/v1/approvals", models.Approval, page_size=page_size)
+
+    @operation
+    def put_credential(
+        self, name: str, host: str, value: str, *, header: str | None = None, parameter: str | None = None
+    ) -> Flow[models.Credential]:
+        """Store a secret that recipes use by its name. It is encrypted, goes to one host, and is never shown
+        again.
+
+        host: The one host that gets it, with a port to bind it to that too.
+        value: The whole value, such as `Bearer …`.
+        header: By default, `Authorization`.
+        parameter: Send it as this query parameter instead.
+        """
+        return self._call(
+            "PUT",
+            "/v1/credentials/{name}",
+            models.Credential,
+            path={"name": name},
+            body={"host": host, "value": value, "header": header, "parameter": parameter},
+        )
+
+    @operation
+    def delete_credential(self, name: str) -> Flow[None]:
+        """`DELETE /v1/credentials/{name}`"""
+        return self._call("DELETE", "/v1/credentials/{name}", type(None), path={"name": name})
+
+    @listing
+    def list_credentials(self, *, page_size: int = 100) -> Listing[models.Credential]:
+        """`GET /v1/credentials`"""
+        return self._list("GET", "/v1/credentials", models.Credential, page_size=page_size)
+
     @operation
     def create_user(
         self, id: str, *, name: str | None = None, timezone: str | None = None, idempotency_key: str | None = None
@@ -521,6 +637,11 @@ class Operations(Api):
             body={"id": id, "name": name, "timezone": timezone},
             idempotency_key=idempotency_key or self._new_key(),
         )
+
+    @listing
+    def list_users(self, *, page_size: int = 100) -> Listing[models.User]:
+        """Every user who has been made or has written, in no particular order."""
+        return self._list("GET", "/v1/users", models.User, page_size=page_size)
 
     @operation
     def remove_user(self, id: str) -> Flow[None]:

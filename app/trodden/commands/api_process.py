@@ -75,7 +75,7 @@ async def _serve(settings: Settings, servers: Servers, listener: socket.socket, 
         if worker:
             await worker.ready()
         listen(listener)
-        key_file = stack.enter_context(local_key_file(settings, listener.getsockname()[1], local_key))
+        key_file = stack.enter_context(local_key_file(settings, local_url(listener), local_key))
         # The admin key can be shown only once, so no step and no signal may come between making and printing it.
         on_signal(lambda: setattr(server, "should_exit", True))
         say(welcome(local_url(listener), await ensure_admin_key(service), key_file))

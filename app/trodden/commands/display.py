@@ -16,7 +16,7 @@ def show_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
-def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]], if_empty: str = "") -> None:
     """A column named `id` is never wrapped or cut, so that it can be copied."""
     from rich.console import Console
     from rich.table import Table
@@ -27,6 +27,9 @@ def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         table.add_column(name, no_wrap=name == "id", overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
+    if if_empty and not table.row_count:
+        print(if_empty)
+        return
     console = Console()
     console.width = console.width if console.is_terminal else 200
     console.print(table)

@@ -1,9 +1,10 @@
 """How a command finds a running Trodden and calls it."""
 
+import json
 import os
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -50,6 +51,10 @@ class Remote:
             except ValueError:
                 raise CommandError(f"{self.url} does not answer like Trodden. Check TRODDEN_URL.") from None
 
+    def post(self, path: str, body: object) -> Any:
+        # Escaped to ASCII, since an argument can hold bytes that are not UTF-8.
+        return self.call("POST", path, content=json.dumps(body), headers={"Content-Type": "application/json"})
+
     def items(self, path: str, **query: str) -> list[Any]:
         """Every page of a list."""
         items, cursor = [], ""
@@ -94,46 +99,45 @@ class Remote:
         return f"{self.url} answered {reply.status_code} {reply.reason_phrase}. Check TRODDEN_URL."
 
 
+def given(**fields: Any) -> dict[str, Any]:
+    """Those that are not None."""
+    return {name: value for name, value in fields.items() if value is not None}
+
+
 def find_remote(user: str | None = None) -> Remote:
-    """From `TRODDEN_URL` and `TRODDEN_API_KEY`. What they leave open comes from the key file that `serve` leaves."""
+    """From `TRODDEN_URL` and `TRODDEN_API_KEY`. What they leave open comes from the files that `serve` leaves."""
     url, key = os.environ.get("TRODDEN_URL", "").strip().rstrip("/"), os.environ.get("TRODDEN_API_KEY", "").strip()
-    port = _local_port(url) if url else None
+    address = _address(url) if url else None
     if url and key:
         return Remote(url, key, user)
-    folder, running = _key_files()
-    if not url:
-        if not running:
-            raise CommandError(
-                f"No Trodden runs from {folder}. Start `trodden serve`, or set TRODDEN_URL and TRODDEN_API_KEY."
-            )
-        port = next(iter(running))
-    elif port not in running:
+    folder, running = _local_servers()
+    for own_url, own_key in running.items():
+        # The local key goes to the process that made it, and nowhere else.
+        if address in (None, _address(own_url)):
+            return Remote(own_url, key or own_key, user)
+    if url:
         raise CommandError("TRODDEN_URL is set, but TRODDEN_API_KEY is not. Set it to a key for that server.")
-    assert port is not None
-    return Remote(url or f"http://127.0.0.1:{port}", key or running[port], user)
+    raise CommandError(f"No Trodden runs from {folder}. Start `trodden serve`, or set TRODDEN_URL and TRODDEN_API_KEY.")
 
 
-def _local_port(url: str) -> int | None:
-    """None for another machine, which must never be sent the local key."""
-    try:
+def _address(url: str) -> tuple[str, int | None]:
+    with suppress(ValueError):
         place = urlsplit(url)
-        port = place.port
-    except ValueError:
-        place = None
-    if place is None or place.scheme not in ("http", "https") or not place.hostname:
-        raise CommandError("TRODDEN_URL is not a URL. Write it like http://127.0.0.1:8000.")
-    return port if place.hostname in _THIS_MACHINE else None
+        if place.scheme in ("http", "https") and place.hostname:
+            return "localhost" if place.hostname in _THIS_MACHINE else place.hostname, place.port
+    raise CommandError("TRODDEN_URL is not a URL. Write it like http://127.0.0.1:8000.")
 
 
-def _key_files() -> tuple[Path, dict[int, str]]:
-    """The data folder, and the local keys in it by port, newest first."""
+def _local_servers() -> tuple[Path, dict[str, str]]:
+    """The data folder, and the URL and local key of each `serve` that runs from it, newest first."""
     from trodden.embedded.folders import data_dir
+    from trodden.embedded.locks import is_free
     from trodden.settings import load_settings
 
     folder = data_dir(load_settings())
     try:
-        files = sorted(folder.glob("run/port-[0-9]*.key"), key=lambda file: -file.stat().st_mtime)
-        return folder, {int(file.stem.removeprefix("port-")): file.read_text() for file in files}
+        files = sorted(folder.glob("run/port-*.url"), key=lambda file: -file.stat().st_mtime)
+        return folder, {file.read_text(): file.with_suffix(".key").read_text() for file in files if not is_free(file)}
     except OSError as error:
         raise CommandError(
             f"Cannot read the local key in {folder}: {error.strerror}. "

@@ -1,37 +1,43 @@
 """What `serve` prints when it is ready, and the key file that makes its `curl` line work on every start."""
 
 import json
-import os
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from trodden.domain.errors import StartupError
 from trodden.embedded.folders import data_dir
+from trodden.embedded.locks import locked
 from trodden.settings import Settings
 
 
 @contextmanager
-def local_key_file(settings: Settings, port: int, key: str) -> Iterator[Path | None]:
-    """Leave the key that only this process accepts where only its owner can read it.
+def local_key_file(settings: Settings, url: str, key: str) -> Iterator[Path | None]:
+    """Leave the key that only this process accepts where only its owner can read it, with the URL beside it.
 
+    The URL's file is locked while this runs, so commands can tell it from one that a killed process left.
     Gives None on a read-only disk, which is no reason not to serve from outside servers.
     """
-    try:
-        path = data_dir(settings) / "run" / f"port-{port}.key"
-        path.parent.mkdir(0o700, exist_ok=True)
-        path.unlink(missing_ok=True)
-        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-            file.write(key)
-    except (OSError, StartupError):
-        path = None
-    try:
+    with ExitStack() as stack:
+        try:
+            path = data_dir(settings) / "run" / f"port-{urlsplit(url).port}.key"
+            path.parent.mkdir(0o700, exist_ok=True)
+            for file, text in ((path, key), (path.with_suffix(".url"), url)):
+                file.unlink(missing_ok=True)
+                file.touch(0o600, exist_ok=False)
+                stack.callback(_remove, file)
+                file.write_text(text)
+            stack.enter_context(locked(path.with_suffix(".url")))
+        except (OSError, StartupError):
+            path = None
         yield path
-    finally:
-        if path:
-            with suppress(OSError):
-                path.unlink()
+
+
+def _remove(file: Path) -> None:
+    with suppress(OSError):
+        file.unlink()
 
 
 def welcome(url: str, new_admin_key: str | None, key_file: Path | None) -> str:

@@ -10,6 +10,7 @@ from trodden.service.core import Service
 from trodden.service.unit import writing
 from trodden.store.database import Database
 from trodden.store.installation import pin
+from trodden.store.tenant import Tenant
 from trodden.store.users import Keys
 
 _SHORTEST_ADMIN_KEY = 8
@@ -33,6 +34,23 @@ async def ensure_admin_key(service: Service) -> str | None:
         token = new_token(user.user_id)
         await keys.add(replace(ADMIN, created_at=unit.now), token_digest(token))
         return token
+
+
+async def replace_admin_key(database_url: str) -> str:
+    """The old one stops working at once. Being able to open the database is the proof of the right to do this."""
+    database, user_id = Database(database_url), user_id_of(DEFAULT_USER)
+    token = new_token(user_id)
+    try:
+        async with database.transaction() as connection:
+            replaced = await Keys(Tenant(connection, user_id)).replace_admin(token_digest(token))
+    finally:
+        await database.close()
+    if not replaced:
+        raise StartupError(
+            "This database holds no admin key: its server takes TRODDEN_ADMIN_KEY, or has never started. "
+            "Check TRODDEN_DATA_DIR or TRODDEN_DATABASE_URL."
+        )
+    return token
 
 
 async def check_embedding_model(database: Database, name: str) -> None:

@@ -43,9 +43,13 @@ async def remember_fact(service: Service, caller: Caller, fact: Fact, envelope: 
     captured = await asyncio.to_thread(capture_fact, fact)
 
     async def act(unit: Unit) -> str:
-        return await record_write(unit, await _store_once(unit, await _record(unit, captured, envelope)))
+        return await record_write(unit, await add_fact(unit, captured, envelope))
 
     return await once(service.database, caller, str, act)
+
+
+async def add_fact(unit: Unit, captured: Fact, envelope: Envelope) -> tuple[str, ...]:
+    return await _store_once(unit, await _record(unit, captured, envelope))
 
 
 async def _store_once(unit: Unit, record: Record) -> tuple[str, ...]:

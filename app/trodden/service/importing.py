@@ -3,39 +3,65 @@
 import asyncio
 import hashlib
 import tempfile
-from collections.abc import AsyncIterator
-from dataclasses import dataclass, replace
+from collections.abc import AsyncGenerator, AsyncIterator
+from dataclasses import replace
 from typing import IO
 
+from trodden.capture.imports.parts import ZIP_ERRORS
+from trodden.capture.imports.reader import ExportReader
+from trodden.domain.errors import Invalid, Unavailable
+from trodden.domain.imports import ImportOptions, ImportReport
 from trodden.domain.user import Caller
-from trodden.service.archive_import import Added, import_export
+from trodden.service.archive_import import import_export
 from trodden.service.core import Service
+from trodden.service.history_import import import_history
 from trodden.service.unit import reading
 from trodden.store.work import Work
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Imported:
-    format: str
-    added: int
-    skipped: int
-    pending: int
+async def import_file(
+    service: Service, caller: Caller, chunks: AsyncIterator[bytes], options: ImportOptions
+) -> AsyncGenerator[ImportReport]:
+    """Reports as it goes; the last is `done`.
 
-
-async def import_file(service: Service, caller: Caller, chunks: AsyncIterator[bytes]) -> Imported:
-    """The body is first put in a file with no name: memory stays flat, and a slow upload holds no lock."""
+    The body is first put in a file with no name: memory stays flat, and a slow upload holds no lock.
+    """
+    report = ImportReport()
     with tempfile.TemporaryFile() as file:
-        digest = hashlib.sha256()
-        async for chunk in chunks:
-            digest.update(chunk)
-            await asyncio.to_thread(file.write, chunk)
+        digest = await _spool(chunks, file)
         if caller.attempt:
-            caller = replace(caller, attempt=replace(caller.attempt, request=f"import {digest.hexdigest()}"))
-        name, done = await _by_format(service, caller, file)
+            request = f"import {digest} {options.encoding} {options.mem0_user}"
+            caller = replace(caller, attempt=replace(caller.attempt, request=request))
+        reader = await asyncio.to_thread(ExportReader, file, options, caller.user)
+        if export := await asyncio.to_thread(reader.trodden_export):
+            report = await _own(service, caller, export)
+        else:
+            async for report in import_history(service, caller, reader):
+                yield report
     async with reading(service.database, caller.user.user_id) as tenant:
         progress = await Work(tenant).progress()
-    return Imported(format=name, added=done.added, skipped=done.skipped, pending=progress.pending)
+    yield replace(report, status="done", progress=1.0, pending=progress.pending)
 
 
-async def _by_format(service: Service, caller: Caller, file: IO[bytes]) -> tuple[str, Added]:
-    return "trodden", await import_export(service, caller, file)
+async def _spool(chunks: AsyncIterator[bytes], file: IO[bytes]) -> str:
+    digest = hashlib.sha256()
+    async for chunk in chunks:
+        digest.update(chunk)
+        try:
+            await asyncio.to_thread(_write, file, chunk)
+        except OSError:
+            raise Unavailable("The server has no room for the file. Free space in its TMPDIR, or split it.") from None
+    return digest.hexdigest()
+
+
+def _write(file: IO[bytes], chunk: bytes) -> None:
+    file.write(chunk)
+    file.flush()
+
+
+async def _own(service: Service, caller: Caller, export: IO[bytes]) -> ImportReport:
+    try:
+        done = await import_export(service, caller, export)
+    except ZIP_ERRORS:
+        raise Invalid("The zip is damaged. Nothing was imported.") from None
+    return ImportReport(format="trodden", added=done.added, skipped=done.skipped)

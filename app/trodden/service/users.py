@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from trodden.domain.errors import Conflict
 from trodden.domain.ids import new_id, user_id_of
+from trodden.domain.page import Page, Paging
 from trodden.domain.times import check_zone
 from trodden.domain.user import SCOPES, Caller, Key, User
 from trodden.service.auth import check_handle, new_token, token_digest
@@ -12,7 +13,7 @@ from trodden.service.core import Service
 from trodden.service.keys import Issued
 from trodden.service.unit import Unit, once, writing
 from trodden.store.tenant import Tenant
-from trodden.store.users import Keys, Users
+from trodden.store.users import Keys, Users, page_of_users
 
 
 async def create_user(service: Service, caller: Caller, handle: str, name: str | None, timezone: str) -> Issued:
@@ -28,6 +29,11 @@ async def create_user(service: Service, caller: Caller, handle: str, name: str |
         return key_id
 
     return Issued(handle, token if await once(service.database, caller, str, act) == key_id else None)
+
+
+async def list_users(service: Service, paging: Paging) -> Page[User]:
+    async with service.database.statements() as connection:
+        return await page_of_users(connection, paging)
 
 
 async def update_user(service: Service, caller: Caller, changes: Mapping[str, str | None]) -> User:

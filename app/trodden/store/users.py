@@ -9,6 +9,7 @@ from sqlalchemy import RowMapping, bindparam, exists, literal, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from trodden.domain.ids import user_id_of
 from trodden.domain.page import Page, Paging
 from trodden.domain.times import utcnow
 from trodden.domain.user import Key, User
@@ -83,6 +84,10 @@ class Keys(Repository):
     async def has_admin(self) -> bool:
         return bool((await self.run(self.select(keys, keys.c.id).where(keys.c.admin))).first())
 
+    async def replace_admin(self, digest: bytes) -> bool:
+        """False when there is none."""
+        return (await self.run(self.update(keys).where(keys.c.admin).values(digest=digest))).rowcount > 0
+
     async def page(self, paging: Paging) -> Page[Key]:
         statement = self.select(keys, *self._COLUMNS).where(~keys.c.admin, keys.c.id > (paging.cursor or ""))
         rows = await self.run(statement.order_by(keys.c.id).limit(paging.limit + 1))
@@ -100,3 +105,12 @@ async def users_among(connection: AsyncConnection, user_ids: list[UUID]) -> dict
     """For upkeep only: this crosses users."""
     rows = await connection.execute(select(users).where(among(users.c.user_id, user_ids)))
     return {row["user_id"]: User(**row) for row in rows.mappings()}
+
+
+async def page_of_users(connection: AsyncConnection, paging: Paging) -> Page[User]:
+    """For the admin only: this crosses users. The cursor is a handle, from which the key to go on from is derived."""
+    statement = select(users).order_by(users.c.user_id).limit(paging.limit + 1)
+    if paging.cursor:
+        statement = statement.where(users.c.user_id > user_id_of(paging.cursor))
+    rows = await connection.execute(statement)
+    return paging.page([User(**row) for row in rows.mappings()], lambda user: user.handle)

@@ -5,7 +5,7 @@ from fastapi import Path
 from trodden.api.access import Keyed, keyed_router, needs
 from trodden.api.problems import documented
 from trodden.api.schemas.base import Paged, PageOf, PathId, time_in
-from trodden.api.schemas.users import Issued, Key, KeyRequest, Me, MeRequest, UserRequest
+from trodden.api.schemas.users import Issued, Key, KeyRequest, Me, MeRequest, User, UserRequest
 from trodden.domain.errors import Conflict, NotFound
 from trodden.service import deletion, keys, users
 
@@ -17,6 +17,12 @@ async def create_user(body: UserRequest, call: Keyed) -> Issued:
     """Make a user, and a key of theirs with all three scopes."""
     issued = await users.create_user(call.service, call.caller, body.id, body.name, body.timezone or "UTC")
     return Issued.model_validate(issued)
+
+
+@router.get("/users", openapi_extra=needs("admin"))
+async def list_users(call: Keyed, paging: Paged) -> PageOf[User]:
+    """Every user who has been made or has written, in no particular order."""
+    return PageOf[User].model_validate(await users.list_users(call.service, paging))
 
 
 @router.delete(

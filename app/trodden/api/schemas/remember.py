@@ -1,31 +1,17 @@
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-import msgspec
 from pydantic import AfterValidator, Field, computed_field, model_validator
 
 from trodden.api.schemas.base import Body, Label, NotBlank, Reply, When, example, time_in
 from trodden.api.schemas.memory import Memory, consent_notice
+from trodden.api.schemas.pointers import Recipe
+from trodden.capture.metadata import storable
 from trodden.domain import write
-from trodden.domain.limits import MAX_FACT, MAX_MESSAGES, MAX_METADATA_BYTES, MAX_TEXT
+from trodden.domain.limits import MAX_FACT, MAX_MESSAGES, MAX_TEXT
 from trodden.domain.memory import Category, Channel, Origin
-from trodden.govern.secrets import redact_json
 
-
-def _storable(metadata: dict[str, Any]) -> dict[str, Any]:
-    values: list[Any] = [metadata]
-    for value in values:
-        if isinstance(value, dict | list):
-            values += value.values() if isinstance(value, dict) else value
-        elif isinstance(value, int | float) and abs(value) >= 2**63:
-            raise ValueError("holds a number that does not fit 64 bits. Send it as text")
-    if len(msgspec.json.encode(metadata)) > MAX_METADATA_BYTES:
-        raise ValueError(f"is over {MAX_METADATA_BYTES:,} bytes. Put long content in `text`")
-    redacted: Any = redact_json(metadata)
-    return dict(redacted)
-
-
-Metadata = Annotated[dict[str, Any], AfterValidator(_storable)]
+Metadata = Annotated[dict[str, Any], AfterValidator(storable)]
 FactText = Annotated[str, Field(max_length=MAX_FACT), NotBlank]
 ChatMessage = Annotated[
     dict[str, Any],
@@ -58,7 +44,7 @@ class Fact(Body):
 
 
 class RememberRequest(Body):
-    """Exactly one of `text`, `messages` and `fact`."""
+    """Exactly one of `text`, `messages`, `fact` and `pointer`."""
 
     model_config = example(
         {"text": "I work at Northwind. I prefer calls after lunch.", "conversation": "example", "wait": True}
@@ -71,6 +57,9 @@ class RememberRequest(Body):
         None, min_length=1, max_length=MAX_MESSAGES, description="Sending a history again adds only its new turns."
     )
     fact: Fact | None = Field(None, description="One memory, stored as it is worded.")
+    pointer: Recipe | None = Field(
+        None, description="A question to the world, to be asked on demand. Nothing runs yet."
+    )
     conversation: Label | None = None
     occurred_at: When | None = None
     source: Channel = "user"
@@ -82,7 +71,7 @@ class RememberRequest(Body):
 
     @model_validator(mode="after")
     def _one_content(self) -> Self:
-        self.exactly_one("text", "messages", "fact")
+        self.exactly_one("text", "messages", "fact", "pointer")
         return self
 
     def envelope(self, zone: ZoneInfo) -> write.Envelope:

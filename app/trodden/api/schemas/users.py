@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Self
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
 from trodden.api.schemas.base import Body, Label, Reply, When, example
 from trodden.domain import user
@@ -14,6 +14,13 @@ class UserRequest(Body):
     id: Label
     name: Label | None = None
     timezone: Label | None = Field(None, description="An IANA name. UTC by default.")
+
+
+class User(Reply):
+    id: str = Field(validation_alias=AliasChoices("handle", "id"))
+    name: str | None
+    timezone: str
+    created_at: datetime
 
 
 class KeyRequest(Body):

@@ -1,0 +1,1 @@
+"""Readers of other products' exports: ChatGPT, Claude and Mem0."""

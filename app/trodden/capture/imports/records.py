@@ -1,0 +1,96 @@
+"""Streams the records of one JSON file: an array, an array under a known key, one object, or one object a line."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import ijson
+
+from trodden.capture.imports.decoding import MAX_RECORD_BYTES, RecordTooLarge, Utf8
+from trodden.capture.imports.parts import ZIP_ERRORS, Part
+from trodden.domain.imports import ImportProblem
+
+_WRAPPERS = ("results", "memories", "conversations", "results.results")
+_OWN_FIELDS = ("mapping", "chat_messages", "memory")
+_UNREADABLE = (ijson.JSONError, ValueError, ArithmeticError, RecordTooLarge, *ZIP_ERRORS)
+
+
+class Records:
+    """Iterates over each record with its position. A record that cannot be parsed is an `ImportProblem`."""
+
+    def __init__(self, part: Part, encoding: str | None) -> None:
+        self._part, self._encoding = part, encoding
+        self.stream: Utf8 | None = None
+
+    def is_trodden_export(self) -> bool:
+        with suppress(*_UNREADABLE):
+            first = json.loads(self._open().read().lstrip().partition(b"\n")[0][:16_384])
+            return isinstance(first, dict) and (first.get("format") == "trodden" or "table" in first)
+        return False
+
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        number = 0
+        try:
+            prefix = self._prefix()
+            if not prefix and self._begins_with_a_whole_line():
+                yield from self._by_line()
+                return
+            stream = self._open()
+            for record in ijson.items(stream, prefix, multiple_values=True):
+                stream.next_record()
+                number += 1
+                yield self._position(f"record {number}"), record
+        except _UNREADABLE as error:
+            position = self._position(f"record {number + 1}")
+            yield position, ImportProblem(position, f"{_cause(error)} Nothing after this point could be read.")
+
+    def _prefix(self) -> str:
+        """Where the records are, in the parser's notation."""
+        for prefix, event, _ in ijson.parse(self._open()):
+            if event == "start_array" and (not prefix or prefix in _WRAPPERS):
+                return f"{prefix}.item".lstrip(".")
+            if prefix in _OWN_FIELDS or (not prefix and event == "end_map"):
+                break
+        return ""
+
+    def _begins_with_a_whole_line(self) -> bool:
+        return not isinstance(next(self._by_line(), ("", None))[1], ImportProblem)
+
+    def _by_line(self) -> Iterator[tuple[str, Any]]:
+        """Here, unlike in an array, a record that is not JSON does not hide those that follow."""
+        for number, line in enumerate(_lines(self._open()), 1):
+            if line.strip():
+                position = self._position(f"line {number}")
+                try:
+                    yield position, json.loads(line, strict=False)
+                except (ValueError, RecursionError):
+                    yield position, ImportProblem(position, "The line is not JSON.")
+
+    def _open(self) -> Utf8:
+        self.stream = Utf8(self._part.open(), self._encoding)
+        return self.stream
+
+    def _position(self, place: str) -> str:
+        return f"{self._part.name}, {place}" if self._part.name else place
+
+
+def _lines(stream: Utf8) -> Iterator[bytes]:
+    pieces: list[bytes] = []
+    while data := stream.read():
+        *ended, rest = data.split(b"\n")
+        for piece in ended:
+            stream.next_record()
+            yield b"".join([*pieces, piece])
+            pieces = []
+        pieces.append(rest)
+    yield b"".join(pieces)
+
+
+def _cause(error: Exception) -> str:
+    """The parser's own message quotes the file, so it is never passed on."""
+    if isinstance(error, RecordTooLarge):
+        return f"The record is over {MAX_RECORD_BYTES:,} bytes."
+    if isinstance(error, ZIP_ERRORS):
+        return "The zip is damaged here."
+    return "The file ends too soon." if "premature EOF" in str(error) else "The file is not JSON here."
