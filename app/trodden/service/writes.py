@@ -89,7 +89,7 @@ async def _read(service: Service, caller: Caller, write_id: str) -> Write:
         id=write_id,
         status="pending" if progress.pending else "failed" if progress.failed else "done",
         error=progress.error,
-        episodes=[Episode(turn.id, turn.ref) for turn in turns],
+        episodes=[Episode(turn.id, turn.ref if caller.governs or turn.hidden != "revoked" else None) for turn in turns],
         memories=list(memories.values()),
         withheld=dict(Counter(category for record in own for category in record.withheld)),
         forgotten=forgotten,

@@ -1,24 +1,30 @@
 """A user's rows, table by table, for export and import. The catalogue says which tables there are."""
 
+from collections import Counter
 from collections.abc import AsyncIterator, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import ForeignKeyConstraint, Table, tuple_
+from sqlalchemy import ForeignKeyConstraint, Table, text, tuple_
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.exc import DBAPIError
 
 from trodden.store.tables import metadata
 from trodden.store.tables.memories import events, memories
-from trodden.store.tenant import Repository, among
+from trodden.store.tables.pointers import recipes
+from trodden.store.tenant import Repository, Tenant, among
 
 Row = Mapping[str, Any]
 BATCH = 500
+_ANALYZE_FROM = 1000
+"""And again each time that the rows added to a table have doubled."""
 TABLES: dict[str, Table] = {
     table.name: table
     for table in sorted(metadata.sorted_tables, key=lambda table: table is not memories)
     if "user_id" in table.c and table.info.get("exported", True)
 }
 """Each comes after those that it refers to."""
+SHAPES = {**TABLES, recipes.name: recipes}
+"""All that a line of an export can be."""
 # Bad data, a broken constraint, and a value too long for its index.
 _BAD_VALUE = ("22", "23", "54")
 
@@ -28,6 +34,10 @@ class RefusedRow(Exception):
 
 
 class Archive(Repository):
+    def __init__(self, tenant: Tenant) -> None:
+        super().__init__(tenant)
+        self._added: Counter[str] = Counter()
+
     async def batches(self, table: Table) -> AsyncIterator[list[dict[str, Any]]]:
         order = [memories.c.seq] if table is memories else list(table.primary_key)
         statement = self.select(table).order_by(*order).execution_options(yield_per=BATCH)
@@ -62,6 +72,14 @@ class Archive(Repository):
             if str(getattr(error.orig, "sqlstate", "")).startswith(_BAD_VALUE):
                 raise RefusedRow from None
             raise
+        await self._keep_plans_sound(table, len(wanted))
+
+    async def _keep_plans_sound(self, table: Table, added: int) -> None:
+        """Autovacuum cannot see uncommitted rows. Planned for an empty table, each foreign key check reads them all."""
+        before = self._added[table.name]
+        self._added[table.name] += added
+        if (before // _ANALYZE_FROM).bit_length() < (self._added[table.name] // _ANALYZE_FROM).bit_length():
+            await self.run(text(f"ANALYZE (SKIP_LOCKED) {table.name}"))
 
     async def _arrived(self, key: ForeignKeyConstraint, rows: Sequence[Row], after_seq: int) -> dict[Any, bool]:
         """The parents that are here, and whether each is a memory that has just arrived."""
