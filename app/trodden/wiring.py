@@ -22,6 +22,7 @@ from trodden.service.background import Background
 from trodden.service.core import Service
 from trodden.service.footprints import Footprints
 from trodden.service.indexes import Indexes
+from trodden.service.pointers.parts import PointerParts
 from trodden.service.rate_limit import RateLimit
 from trodden.settings import Settings
 from trodden.store.cache import Cache
@@ -46,6 +47,8 @@ async def open_service(
         stack.push_async_callback(database.close)
         stack.push_async_callback(cache.close)
         stack.push_async_callback(background.close)
+        pointers = PointerParts(settings, database, cache, background, partial(data_dir, settings))
+        stack.push_async_callback(pointers.close)
         await database.check()
         if not await cache.ping():
             progress("Redis does not answer. Trodden works without it, more slowly. Check TRODDEN_REDIS_URL.")
@@ -65,6 +68,7 @@ async def open_service(
             rate_limit=RateLimit(cache, settings.rate_limit),
             outbound=Outbound(AddressRule.parse(settings.fetch_allow)),
             vault=Vault(settings, partial(data_dir, settings)),
+            pointers=pointers,
             extractor=await _extractor(settings, stack, progress) if role == "worker" else None,
             local_key=local_key,
         )

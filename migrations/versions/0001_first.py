@@ -25,6 +25,7 @@ def upgrade() -> None:
         sa.Column("secret", sa.LargeBinary(), nullable=False),
         sa.Column("version", sa.BigInteger(), nullable=False),
         sa.Column("erased_version", sa.BigInteger(), nullable=False),
+        sa.Column("learned_version", sa.BigInteger(), nullable=False),
         sa.Column("last_seq", sa.BigInteger(), nullable=False),
         sa.Column("consents", postgresql.JSONB(), nullable=False),
         sa.Column(
@@ -238,6 +239,16 @@ def upgrade() -> None:
     op.create_index(op.f("recalls_served_idx"), "recalls", ["served"], unique=False, postgresql_using="gin")
     op.create_index(op.f("recalls_terms_idx"), "recalls", ["terms"], unique=False, postgresql_using="gin")
     op.create_table(
+        "rewards",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("recall_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("judge", sa.Text(), nullable=False),
+        sa.Column("reward", sa.Double(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("rewards_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "recall_id", "judge", name=op.f("rewards_pkey")),
+    )
+    op.create_table(
         "spent",
         sa.Column("user_id", sa.Uuid(), nullable=False),
         sa.Column("digest", sa.LargeBinary(), nullable=False),
@@ -404,6 +415,32 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "links",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("from_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("to_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("relation", sa.Text(), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=False),
+        sa.Column("evidence", sa.Text(), nullable=False),
+        sa.Column("name", sa.BigInteger(), nullable=True),
+        sa.Column("dormant", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id", "from_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("links_user_id_from_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id", "to_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("links_user_id_to_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("links_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "from_id", "to_id", "relation", name=op.f("links_pkey")),
+    )
+    op.create_index(op.f("links_user_id_to_id_idx"), "links", ["user_id", "to_id"], unique=False)
+    op.create_table(
         "lookups",
         sa.Column("user_id", sa.Uuid(), nullable=False),
         sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
@@ -450,6 +487,25 @@ def upgrade() -> None:
         ["user_id", "entity_id", "form", "memory_id"],
         unique=False,
     )
+    op.create_table(
+        "names",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("key", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("seq", sa.BigInteger(), nullable=False),
+        sa.Column("sure", sa.Boolean(), nullable=False),
+        sa.Column("about", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id", "memory_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("names_user_id_memory_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("names_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "memory_id", "key", name=op.f("names_pkey")),
+        info={"exported": False},
+    )
+    op.create_index(op.f("names_user_id_key_about_seq_idx"), "names", ["user_id", "key", "about", "seq"], unique=False)
     op.create_table(
         "notices",
         sa.Column("user_id", sa.Uuid(), nullable=False),
@@ -625,6 +681,32 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("traces_user_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("user_id", "memory_id", name=op.f("traces_pkey")),
     )
+    op.create_table(
+        "trails",
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("memory_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("via_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("kind_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("kind", sa.LargeBinary(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=False),
+        sa.Column("uses", sa.Integer(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id", "memory_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("trails_user_id_memory_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id", "via_id"],
+            ["memories.user_id", "memories.id"],
+            name=op.f("trails_user_id_via_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("trails_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "memory_id", "via_id", "kind_id", name=op.f("trails_pkey")),
+    )
+    op.create_index(op.f("trails_user_id_via_id_idx"), "trails", ["user_id", "via_id"], unique=False)
     op.create_table(
         "vectors",
         sa.Column("user_id", sa.Uuid(), nullable=False),

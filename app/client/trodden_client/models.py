@@ -9,14 +9,16 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, Literal, Required, TypedDict
 
-from pydantic import SkipValidation
+from pydantic import Field, SkipValidation
 
 from trodden_client.calls import Model
 
 
 class Affected(Model):
     id: str
-    action: SkipValidation[Literal["revoked", "restored", "masked", "unmasked", "corrected", "proposed", "deleted"]]
+    action: SkipValidation[
+        Literal["revoked", "restored", "masked", "unmasked", "corrected", "proposed", "deleted", "relinked"]
+    ]
 
 
 class Answer(Model):
@@ -52,6 +54,11 @@ class Approval(Model):
     key_id: str
     created_at: datetime
     expires_at: datetime
+
+
+class BaselineParam(TypedDict, total=False):
+    recall_id: Required[str]
+    reward: Required[float]
 
 
 class Candidate(Model):
@@ -101,6 +108,17 @@ class Credential(Model):
     header: str | None
     parameter: str | None
     created_at: datetime
+
+
+class Credit(Model):
+    counted: bool
+    reward: float
+    """What was credited."""
+    memories: list[str]
+    links: list[list[str]]
+    """Each step as [from, to]."""
+    detail: str | None
+    """Why it did not count."""
 
 
 class Delivery(Model):
@@ -285,6 +303,19 @@ class Key(Model):
     created_at: datetime | None
 
 
+class Link(Model):
+    from_: str = Field(alias="from")
+    to: str
+    relation: str
+    confidence: float
+    """Whether it is true. Only evidence moves it."""
+    evidence: str
+    path_value: list[PathValue]
+    """Whether it is worth walking. Only outcomes move it."""
+    other: Memory | None
+    """In a memory's list, the memory at the other end."""
+
+
 class Me(Model):
     id: str
     name: str | None
@@ -367,6 +398,17 @@ class Notice(Model):
     due_at: datetime | None
     """When it will next be tried."""
     error: str | None
+
+
+class PathValue(Model):
+    kind: str
+    """A kind of question, named by the id of the recall that first had feedback for it."""
+    towards: str
+    """The end that the step led to."""
+    value: float
+    """From -1 to 1, faded to the present."""
+    uses: int
+    updated_at: datetime
 
 
 class Pointer(Model):
@@ -470,7 +512,6 @@ class Resolver(Model):
     description: str
     schema: dict[str, Any]
     """A JSON Schema of its `args`."""
-    example: dict[str, Any]
     min_inputs: int
     max_inputs: int
     effect: SkipValidation[Literal["pure", "read", "write"]]

@@ -403,6 +403,69 @@ class Operations(Api):
         )
 
     @operation
+    def link(
+        self, from_: str, to: str, relation: str, *, confidence: float | None = None, idempotency_key: str | None = None
+    ) -> Flow[models.Link]:
+        """Join two memories. Walks go both ways, at once. Sending it again sets its confidence.
+
+        relation: Any snake_case label.
+        """
+        return self._call(
+            "POST",
+            "/v1/links",
+            models.Link,
+            body={"from": from_, "to": to, "relation": relation, "confidence": confidence},
+            idempotency_key=idempotency_key or self._new_key(),
+        )
+
+    @listing
+    def list_links(self, id: str, *, page_size: int = 100) -> Listing[models.Link]:
+        """`GET /v1/memories/{id}/links`
+
+        id: An id, or `latest` for the newest.
+        """
+        return self._list("GET", "/v1/memories/{id}/links", models.Link, path={"id": id}, page_size=page_size)
+
+    @operation
+    def unlink(self, from_: str, to: str, relation: str, *, idempotency_key: str | None = None) -> Flow[None]:
+        """`POST /v1/unlink`
+
+        relation: Any snake_case label.
+        """
+        return self._call(
+            "POST",
+            "/v1/unlink",
+            type(None),
+            body={"from": from_, "to": to, "relation": relation},
+            idempotency_key=idempotency_key or self._new_key(),
+        )
+
+    @operation
+    def give_feedback(
+        self,
+        recall_id: str,
+        reward: float,
+        *,
+        used: Sequence[str] | None = None,
+        baseline: models.BaselineParam | None = None,
+        judge: Literal["user", "task", "model"] | None = None,
+        idempotency_key: str | None = None,
+    ) -> Flow[models.Credit]:
+        """Say how a recall turned out. One reward counts for each recall and judge.
+
+        used: The results that mattered. By default, all that were in the context.
+        baseline: With it, only the difference is credited, to that branch.
+        judge: `model` counts only with a `baseline`.
+        """
+        return self._call(
+            "POST",
+            "/v1/feedback",
+            models.Credit,
+            body={"recall_id": recall_id, "reward": reward, "used": used, "baseline": baseline, "judge": judge},
+            idempotency_key=idempotency_key or self._new_key(),
+        )
+
+    @operation
     def create_hook(
         self,
         format: Literal["standard", "github", "slack"],

@@ -32,12 +32,20 @@ class Unauthenticated(RequestError):
     status, code, title = 401, "unauthenticated", "The key is missing, unknown, expired or revoked"
 
 
+class BadSignature(RequestError):
+    status, code, title = 401, "bad_signature", "The signature is missing, wrong or too old"
+
+
 class OverBudget(RequestError):
     status, code, title = 402, "over_budget", "The answer costs more than the budget"
 
 
 class Forbidden(RequestError):
     status, code, title = 403, "forbidden", "The key may not do this"
+
+
+class Unapproved(RequestError):
+    status, code, title = 403, "approval_required", "A pointer that writes needs an approval"
 
 
 class NotFound(RequestError):

@@ -13,6 +13,7 @@ Origin = Literal["stated", "observed", "inferred"]
 Status = Literal["proposed", "active", "superseded", "corrected", "expired", "compressed", "revoked"]
 Authority = Literal["context", "guidance"]
 Category = Literal["health", "finance", "sexuality", "religion", "politics", "legal", "government_id"]
+Effect = Literal["pure", "read", "write"]
 Role = Literal["user", "assistant", "system", "tool", "document"]
 Channel = Literal["user", "agent", "tool", "document"]
 """Who sent it in: the `source` of a write."""
@@ -78,6 +79,9 @@ class Memory:
     role: Role | None = None
     """Set on turns only."""
     speaker: str | None = None
+    key: str | None = None
+    effect: Effect | None = None
+    """These two are set on pointers only."""
 
 
 def status_at(memory: Memory, now: datetime) -> Status:

@@ -15,6 +15,7 @@ from trodden.domain.record import Record
 from trodden.domain.times import check_zone
 from trodden.domain.user import CATEGORIES, Caller, User
 from trodden.service.core import Service
+from trodden.service.pointers.transfer import import_recipes
 from trodden.service.reconciling import load_claims, rekey
 from trodden.service.storing import SMALL_WRITE, queue_indexing
 from trodden.service.unit import Unit, once
@@ -25,6 +26,7 @@ from trodden.store.entries import Changes
 from trodden.store.mentions import Mentions
 from trodden.store.records import Records
 from trodden.store.tables.memories import memories
+from trodden.store.tables.pointers import recipes
 from trodden.store.users import Users
 
 
@@ -36,16 +38,19 @@ class Added:
 
 async def import_export(service: Service, caller: Caller, file: IO[bytes]) -> Added:
     reader = await asyncio.to_thread(Reader, file)
-    return await once(service.database, caller, Added, partial(_import, reader))
+    return await once(service.database, caller, Added, partial(_import, service, reader))
 
 
-async def _import(reader: Reader, unit: Unit) -> Added:
+async def _import(service: Service, reader: Reader, unit: Unit) -> Added:
     archive, before = Archive(unit.tenant), unit.user
     await _adopt(unit, reader.header)
     added = skipped = 0
     batches = reader.batches()
     while batch := await asyncio.to_thread(next, batches, None):
         table, rows = batch
+        if table is recipes:
+            await import_recipes(service, unit, rows, before.last_seq)
+            continue
         if table is memories:
             new = await _new_memories(unit, rows, before)
             added, skipped = added + len(new), skipped + len(rows) - len(new)

@@ -10,6 +10,7 @@ from trodden.providers.vault import Vault
 from trodden.service.background import Background
 from trodden.service.footprints import Footprints
 from trodden.service.indexes import Indexes
+from trodden.service.pointers.parts import PointerParts
 from trodden.service.rate_limit import RateLimit
 from trodden.settings import Settings
 from trodden.store.cache import Cache
@@ -29,6 +30,7 @@ class Service:
     rate_limit: RateLimit
     outbound: Outbound
     vault: Vault
+    pointers: PointerParts
     extractor: Extractor | None = None
     """None in a process that only serves the API."""
     local_key: str | None = field(default=None, repr=False)

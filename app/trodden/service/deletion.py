@@ -12,6 +12,7 @@ from trodden.domain.user import Caller
 from trodden.service.core import Service
 from trodden.service.erasure import Erased, erase
 from trodden.service.lookup import Selection, selected
+from trodden.service.pointers.shelf import purge_values
 from trodden.service.unit import Unit, UserGone, once, reading, writing
 from trodden.store.records import Records
 from trodden.store.users import Users
@@ -22,7 +23,9 @@ _ALWAYS_BEYOND_REACH = (
     "Other turns that mention the same thing, such as an assistant's echo. `repeated_in` lists some.",
 )
 _MODEL_PROVIDER = "Turns that were sent to the language model's provider."
-_REDIS_AWAY = "Rankings cached in Redis, which is unreachable. They are never served again, and a job will purge them."
+_REDIS_AWAY = (
+    "Copies in Redis or the object store, which is unreachable. They are never served again, and a job will purge them."
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -82,11 +85,15 @@ async def remove_user(service: Service, handle: str) -> None:
 
 
 async def purge(service: Service, user_id: UUID) -> timedelta | None:
-    """Clear the user out of this process's index and Redis. It is also the job behind each delete."""
+    """Clear the user out of this process's index, Redis and the object store. It is also the job behind each delete."""
     async with reading(service.database, user_id) as tenant:
         user = await Users(tenant).get()
     await service.indexes.scrub(user_id, user)
-    return None if await service.cache.purge(user_id, user.version if user else 0) else timedelta(seconds=5)
+    purged = [
+        await service.cache.purge(user_id, user.version if user else 0),
+        await purge_values(service, user_id, user),
+    ]
+    return None if all(purged) else timedelta(seconds=5)
 
 
 async def _wipe(unit: Unit) -> Erased:

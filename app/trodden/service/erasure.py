@@ -17,8 +17,11 @@ from trodden.service.reconciling import reinstate
 from trodden.service.unit import Unit
 from trodden.service.visibility import reindex, settle
 from trodden.store.events import Events
+from trodden.store.links import Links
+from trodden.store.pointer_values import PointerValues
 from trodden.store.recalls import Recalls
 from trodden.store.records import Records, Sources
+from trodden.store.trails import TrailRows
 
 
 @dataclass(slots=True)
@@ -55,7 +58,10 @@ async def erase(unit: Unit, ids: Sequence[str], *, spare_derived: bool = False) 
     await records.save(list(reach.cut.values()), "text", "sensitive_spans", "sensitivity", "cut_at")
     await reinstate(unit, waiting, "the change that would end it was deleted")
     await Events(unit.tenant).forget_reasons(touched)
+    await PointerValues(unit.tenant).drop_personal()
     await Recalls(unit.tenant).forget_words(touched, await asyncio.to_thread(_terms, reach, unit.user))
+    await Links(unit.tenant).forget_worded(reach.cut)
+    await TrailRows(unit.tenant).forget(reach.cut)
     await reindex(unit, list(reach.cut.values()))
     await settle(unit, [*reach.cut, *(record.id for record in survivors)])
 

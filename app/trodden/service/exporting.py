@@ -8,9 +8,12 @@ from typing import IO
 
 from trodden.domain.user import Caller
 from trodden.service.core import Service
+from trodden.service.pointers.transfer import recipe_rows
 from trodden.service.unit import reading
 from trodden.store.archive import TABLES, Archive
 from trodden.store.archive_lines import end_line, header_line, row_lines
+from trodden.store.pointers import Pointers
+from trodden.store.tables.pointers import recipes
 from trodden.store.users import Users
 
 _CHUNK_BYTES = 256 * 1024
@@ -28,7 +31,10 @@ async def export(service: Service, caller: Caller) -> Iterator[bytes]:
                 async for rows in Archive(tenant).batches(table):
                     await asyncio.to_thread(file.write, row_lines(table, rows))
                     count += len(rows)
-        file.write(end_line(count))
+            pointers = await Pointers(tenant).every()
+        async for row in recipe_rows(service, caller.user, pointers):
+            await asyncio.to_thread(file.write, row_lines(recipes, [row]))
+        file.write(end_line(count + len(pointers)))
         stack.pop_all()
         return _chunks(file)
 

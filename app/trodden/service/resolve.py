@@ -2,27 +2,36 @@
 
 import asyncio
 import time
+from base64 import b64encode
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
+from zlib import crc32
 
 from trodden.assemble.context import Context, assemble
 from trodden.domain.errors import DeadlineMissed
 from trodden.domain.ids import new_id
 from trodden.domain.memory import Category, Memory, status_at
+from trodden.domain.pointer import Limits, Resolved, Tier
 from trodden.domain.question import Hit, Question
 from trodden.domain.times import utcnow
 from trodden.domain.user import Caller, User
 from trodden.govern.secrets import redact, redact_json
+from trodden.retrieve.walks.chains import with_chain
 from trodden.retrieve.words import terms_of
 from trodden.service.core import Service
 from trodden.service.indexing import index_small_writes
-from trodden.service.search import Found, Search, Tier, search
+from trodden.service.pointers.questions import fill_pointers
+from trodden.service.pointers.report import Report
+from trodden.service.search import Found, Search, search
 from trodden.store.recalls import Recall
 
 _LOGGED_QUERY_CHARS = 2_000
+_LOGGED_SOURCES = 5
 _INLINE_CHARS = 20_000
+_EXPLORES_ONE_IN = 20
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,9 +44,21 @@ class Options:
     learn: bool = True
     force: bool = False
     max_latency_ms: int | None = None
+    max_stale_s: float | None = None
+    budget_cents: float = 0
     on_downgrade: Literal["error", "stale", "partial"] = "stale"
     as_sent: Mapping[str, Any]
     """The options that the caller set, for the cache's key and the log."""
+
+    def limits(self) -> Limits:
+        """With the deadline counted from now."""
+        return Limits(
+            deadline=None if self.max_latency_ms is None else time.monotonic() + self.max_latency_ms / 1000,
+            max_stale_s=self.max_stale_s,
+            budget_cents=self.budget_cents,
+            force=self.force,
+            on_downgrade=self.on_downgrade,
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +66,7 @@ class Result:
     memory: Memory
     hit: Hit
     in_context: bool
+    resolved: Resolved | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -56,25 +78,31 @@ class Answer:
     degraded: list[str]
     pending: int
     withheld: Mapping[Category, int]
+    value: Any = None
+    pointers: Report = field(default_factory=Report)
 
 
 async def resolve(service: Service, caller: Caller, question: Question, options: Options) -> Answer:
-    deadline = None if options.max_latency_ms is None else time.monotonic() + options.max_latency_ms / 1000
+    limits = options.limits()
+    deadline = limits.deadline
     user, pending = await index_small_writes(service, caller.user) if caller.backlog else (caller.user, 0)
     now = utcnow()
     key = None if options.force else _cache_key(user, question, options, now)
-    found = await search(
-        service, Search(user=user, question=question, deep=options.deep, deadline=deadline, cache_key=key)
-    )
-    hits = [hit for hit in found.ranked.ranking.hits if hit.id in found.memories]
+    explore = _exploration(user, question) if options.learn else None
+    asked = Search(user=user, question=question, deep=options.deep, deadline=deadline, explore=explore, cache_key=key)
+    found = await search(service, asked)
+    hits = [with_chain(hit, found.memories) for hit in found.ranked.ranking.hits if hit.id in found.memories]
+    filled = await fill_pointers(service, user, question, hits, found.memories, limits, options.max_tokens)
+    hits, live = filled.hits, filled.report
+    withheld = Counter(found.ranked.withheld) + Counter(live.withheld)
 
     def make_context() -> Context:
         identity = [found.memories[key] for key in found.ranked.identity if key in found.memories]
         return assemble(
             hits,
-            found.memories.get,
+            {**found.memories, **filled.lines}.get,
             identity=identity,
-            withheld={str(category): count for category, count in found.ranked.withheld.items()},
+            withheld={str(category): count for category, count in withheld.items()},
             zone=question.zone,
             max_tokens=options.max_tokens,
             with_ids=options.with_ids,
@@ -92,22 +120,32 @@ async def resolve(service: Service, caller: Caller, question: Question, options:
         )
     answer = Answer(
         recall_id=new_id("rec"),
-        results=[Result(_as_it_stands(found.memories[hit.id], now), hit, hit.id in context.ids) for hit in hits],
+        results=[
+            Result(_as_it_stands(found.memories[hit.id], now), hit, hit.id in context.ids, live.resolved.get(hit.id))
+            for hit in hits
+        ],
         context=context,
-        tier=found.tier,
-        degraded=degraded,
+        tier=max(found.tier, live.tier),
+        degraded=[*live.degraded, *degraded],
         pending=pending,
-        withheld=found.ranked.withheld,
+        withheld=withheld,
+        pointers=live,
     )
     if options.learn and user.created_at is not None:
         service.footprints.leave(user, _footprint(caller, question, options, found, answer))
     return answer
 
 
+def _exploration(user: User, question: Question) -> int | None:
+    """Seeded by the question and the state of the store, so that the same inputs still give the same answer."""
+    choice, draw = divmod(crc32(f"{user.version} {user.learned_version} {question.text}".encode()), _EXPLORES_ONE_IN)
+    return None if draw else choice
+
+
 def _cache_key(user: User, question: Question, options: Options, now: datetime) -> bytes:
     # With no `now` given, "today" and "this morning" move with the clock, so such a ranking lasts for its minute.
     minute = None if "now" in options.as_sent else int(now.timestamp()) // 60
-    return user.digest("ranking", user.version, question.text, options.as_sent, minute)
+    return user.digest("ranking", user.version, user.learned_version, question.text, options.as_sent, minute)
 
 
 def _as_it_stands(memory: Memory, now: datetime) -> Memory:
@@ -117,8 +155,9 @@ def _as_it_stands(memory: Memory, now: datetime) -> Memory:
 
 def _footprint(caller: Caller, question: Question, options: Options, found: Found, answer: Answer) -> Recall:
     ranking = found.ranked.ranking
-    served = {*answer.context.ids, *(result.memory.id for result in answer.results)}
+    served = {*answer.context.ids, *answer.pointers.served, *(result.memory.id for result in answer.results)}
     served.update(source.episode_id for result in answer.results for source in result.memory.sources)
+    served.update(str(step["from"]) for result in answer.results for step in result.hit.path)
     query = redact(question.text[:_LOGGED_QUERY_CHARS])
     return Recall(
         id=answer.recall_id,
@@ -131,6 +170,7 @@ def _footprint(caller: Caller, question: Question, options: Options, found: Foun
         worded={
             "options": redact_json(dict(options.as_sent)),
             "reasons": [result.hit.reason for result in answer.results],
+            "kind": b64encode(ranking.kind).decode(),
         },
         ranking={
             "results": [
@@ -140,6 +180,8 @@ def _footprint(caller: Caller, question: Question, options: Options, found: Foun
                     "relevance": result.hit.relevance,
                     "signals": result.hit.signals,
                     "in_context": result.in_context,
+                    "turns": [source.episode_id for source in result.memory.sources[:_LOGGED_SOURCES]],
+                    "steps": [(step["from"], step["to"]) for step in result.hit.path],
                 }
                 for result in answer.results
             ],

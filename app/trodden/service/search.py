@@ -4,27 +4,27 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal
 
 import msgspec
 
 from trodden.domain.memory import Category, Memory
+from trodden.domain.pointer import Tier
 from trodden.domain.question import Question, Ranking
 from trodden.domain.times import utcnow
 from trodden.domain.user import User
-from trodden.retrieve.deep import rerank, shortlist
+from trodden.retrieve.deep import rerank, shortlist_of
 from trodden.retrieve.index import Corpus, Index
+from trodden.retrieve.network import fitted_weights
 from trodden.retrieve.query import Query, read_query
-from trodden.retrieve.ranker import rank
+from trodden.retrieve.ranker import choose
+from trodden.retrieve.scoring import score
+from trodden.retrieve.walks.detours import Detours, Terrain, find_detours, take_detours
 from trodden.retrieve.withheld import count_withheld
 from trodden.service.core import Service
 from trodden.service.indexes import UserIndex
 from trodden.service.unit import reading
 from trodden.store.candidates import Candidates
 from trodden.store.entries import Batch, Searchable
-from trodden.store.tenant import Tenant
-
-Tier = Literal["L1", "L2", "L3", "L4"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,6 +34,7 @@ class Search:
     deep: bool = False
     deadline: float | None = None
     """On the clock of `time.monotonic`."""
+    explore: int | None = None
     cache_key: bytes | None = None
     """None bypasses every cache."""
 
@@ -51,7 +52,8 @@ class Ranked:
     @property
     def ids(self) -> list[str]:
         hits = self.ranking.hits
-        return [*self.identity, *(hit.id for hit in hits), *(hit.replies_to for hit in hits if hit.replies_to)]
+        own = (key for hit in hits for key in (hit.id, hit.replies_to, hit.said_in) if key)
+        return [*self.identity, *own, *(str(step["from"]) for hit in hits for step in hit.path)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +79,7 @@ async def search(service: Service, asked: Search) -> Found:
     if index is None:
         found = await _search_postgres(service, asked)
     else:
+        await service.indexes.teach(index, user)
         found = await asyncio.to_thread(_search_index, service, asked, index, None, tier)
     # A cold ranking is close to the loaded index's, but it must not stand in for it once that is there.
     if not found.ranked.ranking.degraded and (index is not None or not service.indexes.will_load(user)):
@@ -99,7 +102,7 @@ async def _fetch(service: Service, user: User, index: UserIndex | None, ids: lis
     if index is not None:
         return await asyncio.to_thread(_look_up, index, ids)
     async with reading(service.database, user.user_id) as tenant:
-        return {entry.memory.id: entry.memory for entry in (await Searchable(tenant, user).batch(ids)).shown}
+        return await Searchable(tenant, user).memories(ids)
 
 
 def _look_up(index: UserIndex, ids: list[str]) -> dict[str, Memory]:
@@ -108,11 +111,17 @@ def _look_up(index: UserIndex, ids: list[str]) -> dict[str, Memory]:
 
 
 async def _search_postgres(service: Service, asked: Search) -> Found:
+    user, dimension = asked.user, service.embedder.dimension
     query = await asyncio.to_thread(read_query, asked.question, service.embedder)
-    async with reading(service.database, asked.user.user_id) as tenant:
-        batch, corpus = await _candidates(tenant, asked.user, query)
-    dimension = service.embedder.dimension
-    part = UserIndex(asked.user.secret, asked.user.version, Index(dimension, corpus), Index(dimension))
+    async with reading(service.database, user.user_id) as tenant:
+        found = await Candidates(tenant, user, asked.question).find(
+            query.vector, [*query.terms, *query.spellings, *query.bearings]
+        )
+        batch = Batch(found.entries, await Searchable(tenant, user).withheld(), found.links)
+    part = UserIndex(
+        user.secret, user.version, Index(dimension, Corpus(found.size, found.frequencies)), Index(dimension)
+    )
+    await service.indexes.teach(part, user)
 
     def rank_part() -> Found:
         part.apply(batch)
@@ -121,24 +130,25 @@ async def _search_postgres(service: Service, asked: Search) -> Found:
     return await asyncio.to_thread(rank_part)
 
 
-async def _candidates(tenant: Tenant, user: User, query: Query) -> tuple[Batch, Corpus]:
-    found = await Candidates(tenant, user, query.question).find(query.vector, [*query.terms, *query.spellings])
-    return Batch(found.entries, await Searchable(tenant, user).withheld()), Corpus(found.size, found.frequencies)
-
-
 def _search_index(service: Service, asked: Search, index: UserIndex, query: Query | None, tier: Tier) -> Found:
     """Models run outside the index's lock, so that one slow question does not hold up the user's others."""
     query = query or read_query(asked.question, service.embedder)
+    shown, weights, limit, now = index.shown, fitted_weights(), asked.question.limit, utcnow()
     with index.lock:
+        scored = score(shown, query, weights)
+        short = shortlist_of(shown, query, scored, weights) if asked.deep else None
+        ranking, detours = Ranking(hits=()), Detours()
+        if scored:
+            ranking = short.ranking if short else choose(shown, query, scored, scored.scores, weights, limit)
+            terrain = Terrain(graph=index.graph, trails=index.trails, now=now, explore=asked.explore)
+            detours = find_detours(shown, query, scored, ranking.hits[:limit], terrain)
         ranked = Ranked(
-            ranking=Ranking(hits=()),
-            identity=tuple(memory.id for memory in index.shown.identity(asked.question)),
+            ranking=ranking,
+            identity=tuple(memory.id for memory in shown.identity(asked.question)),
             withheld=count_withheld(index.withheld, query) if len(index.withheld) else {},
-            good_until=index.shown.next_change(utcnow()),
+            good_until=shown.next_change(now),
         )
-        if not asked.deep:
-            ranked = replace(ranked, ranking=rank(index.shown, query))
-            return Found(ranked, {key: memory for key in ranked.ids if (memory := index.shown.get(key))}, tier)
-        short = shortlist(index.shown, query)
-    ranked = replace(ranked, ranking=rerank(short, service.reranker, asked.deadline))
+    if short:
+        ranking = rerank(short, service.reranker, asked.deadline)
+    ranked = replace(ranked, ranking=take_detours(ranking, detours, limit))
     return Found(ranked, _look_up(index, ranked.ids), tier)

@@ -16,9 +16,10 @@ from trodden.domain.user import Reader
 from trodden.store.conditions import STATUS, condition, text_for, visible
 from trodden.store.tables.base import Texts
 from trodden.store.tables.memories import memories, sources
+from trodden.store.tables.pointers import pointers
 from trodden.store.tenant import Repository, Tenant, among
 
-_COMPUTED = ("text", "status", "sources", "superseded_by", "conflicts_with")
+_COMPUTED = ("text", "status", "sources", "superseded_by", "conflicts_with", "key", "effect")
 _PLAIN = [field.name for field in fields(Memory) if field.name not in _COMPUTED]
 
 
@@ -39,8 +40,12 @@ def _columns(governs: bool) -> list[ColumnElement[Any]]:
         others = others.where(other.c.hidden.is_(None))
     successor = others.where(other.c.id == memories.c.superseded_by).scalar_subquery()
     rivals = func.array(others.where(other.c.id == func.any(memories.c.conflicts_with)).scalar_subquery(), type_=Texts)
+    recipe = select(func.jsonb_build_array(pointers.c.key, pointers.c.effect, type_=JSONB)).where(
+        pointers.c.user_id == memories.c.user_id, pointers.c.id == memories.c.id
+    )
     return [
         *(memories.c[name] for name in _PLAIN),
+        case((memories.c.layer == "pointer", recipe.scalar_subquery())).label("recipe"),
         memories.c.ref,
         case((memories.c.layer != "episodic", quoted.scalar_subquery())).label("sources"),
         case((memories.c.superseded_by.is_not(None), successor)).label("superseded_by"),
@@ -63,6 +68,8 @@ class Views(Repository):
         values = {name: row[name] for name in _PLAIN}
         if not self.reader.governs:
             values["sensitivity"] = tuple(category for category in row["sensitivity"] if category in self._allowed)
+        if row["recipe"]:
+            values["key"], values["effect"] = row["recipe"]
         text = readable(row["text"])
         itself = [(row["id"], row["ref"], row["conversation"], text)] if row["layer"] == "episodic" else []
         return Memory(

@@ -7,6 +7,8 @@ from trodden.service.forgetting import forget_next
 from trodden.service.indexing import index_batch
 from trodden.service.jobs import Handler
 from trodden.service.notifying import notify
+from trodden.service.pointers.prefetch import prefetch
+from trodden.service.pointers.shelf import shelve
 
 HANDLERS: dict[str, Handler] = {
     "index": index_batch,
@@ -15,4 +17,6 @@ HANDLERS: dict[str, Handler] = {
     "forget": forget_next,
     "notify": notify,
     "purge": purge,
+    "shelve": shelve,
+    "prefetch": prefetch,
 }

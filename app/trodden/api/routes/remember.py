@@ -9,6 +9,7 @@ from trodden.api.schemas.remember import RememberRequest, Standing, Write
 from trodden.capture.messages import read_messages
 from trodden.domain.errors import NotFound
 from trodden.service import facts, turns, writes
+from trodden.service.pointers.recipes import remember_pointer
 
 router = keyed_router("Remember")
 _REPLIES = {202: {"model": Write, "description": "Stored, with work still to do"}, **documented(NotFound)}
@@ -16,11 +17,13 @@ _REPLIES = {202: {"model": Write, "description": "Stored, with work still to do"
 
 @router.post("/remember", responses=_REPLIES, openapi_extra=needs("write", idempotent=True))
 async def remember(body: RememberRequest, call: Keyed, response: Response) -> Write:
-    """Store a turn, a document, a list of chat messages or a fact. Once this replies, it is in Postgres."""
+    """Store a turn, a document, a list of chat messages, a fact or a pointer. Once this replies, it is in Postgres."""
     service, caller, zone = call.service, call.caller, call.caller.user.zone
     envelope = body.envelope(zone)
     if body.fact is not None:
         write_id = await facts.remember_fact(service, caller, body.fact.record(zone), envelope)
+    elif body.pointer is not None:
+        write_id = await remember_pointer(service, caller, body.pointer.record(), envelope)
     elif body.text is not None:
         write_id = await turns.remember_text(service, caller, body.text, envelope)
     else:

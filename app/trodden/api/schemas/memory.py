@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from trodden.api.schemas.base import Reply
-from trodden.domain.memory import Authority, Category, Channel, Kind, Layer, Origin, Role, Status
+from trodden.domain.memory import Authority, Category, Channel, Effect, Kind, Layer, Origin, Role, Status
 from trodden.domain.record import Action
 
 
@@ -43,6 +43,8 @@ class Memory(Reply):
     source: Channel
     role: Role | None = Field(description="Of a turn.")
     speaker: str | None
+    key: str | None = Field(description="Of a pointer: the SHA-256 of its recipe.")
+    effect: Effect | None = Field(description="Of a pointer.")
 
 
 class HistoryEntry(Reply):

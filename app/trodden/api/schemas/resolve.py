@@ -3,25 +3,31 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from trodden.api.schemas.base import Body, Label, NotBlank, RawFilter, Reply, When, example, time_in
 from trodden.api.schemas.memory import Memory, consent_notice
+from trodden.api.schemas.pointers import Resolved, Staleness, Step
 from trodden.domain import memory
 from trodden.domain.filters import parse_filter
 from trodden.domain.limits import MAX_IDS, MAX_QUERY, MAX_RESULTS
 from trodden.domain.memory import Category, Layer
+from trodden.domain.pointer import Tier
 from trodden.domain.question import Question
 from trodden.service import resolve
-from trodden.service.search import Tier
 
 _MEMORY_FIELDS = [field.name for field in fields(memory.Memory) if field.name in Memory.model_fields]
 
 
 class ResolveRequest(Body):
+    """Exactly one of `query` and `pointer`."""
+
     model_config = example({"query": "When is a good time to call?"})
 
-    query: Annotated[str, Field(max_length=MAX_QUERY), NotBlank]
+    query: Annotated[str, Field(max_length=MAX_QUERY), NotBlank] | None = None
+    pointer: Label | None = Field(
+        None, description="A pointer's id or key. What narrows a search does not apply to it."
+    )
     limit: int = Field(10, ge=1, le=MAX_RESULTS)
     max_tokens: int = Field(2000, ge=0, le=1_000_000, description="The size of `context`. It never shortens `results`.")
     with_ids: bool = Field(False, description="Put each memory's id in its line of `context`, for a model with tools.")
@@ -37,13 +43,20 @@ class ResolveRequest(Body):
     without: list[Label] = Field([], max_length=MAX_IDS, description="Memory ids to leave out.")
     learn: bool = Field(True, description="False leaves no footprint.")
     max_latency_ms: int | None = Field(None, ge=0, le=3_600_000, description="A deadline for the whole call.")
+    max_stale_s: Staleness | None = Field(None, description="Accept a pointer's value this old; -1 for any.")
+    budget_cents: float = Field(0, ge=0, allow_inf_nan=False, description="The most that pointers may spend in all.")
     force: bool = Field(False, description="Bypass every cache.")
     on_downgrade: Literal["error", "stale", "partial"] = "stale"
+
+    @model_validator(mode="after")
+    def _one_subject(self) -> Self:
+        self.exactly_one("query", "pointer")
+        return self
 
     def question(self, zone: ZoneInfo, present: datetime) -> Question:
         known_at = time_in(zone, self.known_at, "known_at")
         return Question(
-            text=self.query,
+            text=self.query or "",
             zone=zone,
             now=time_in(zone, self.now, "now") or present,
             as_of=time_in(zone, self.as_of, "as_of") or known_at or present,
@@ -65,8 +78,10 @@ class ResolveRequest(Body):
             learn=self.learn,
             force=self.force,
             max_latency_ms=self.max_latency_ms,
+            max_stale_s=self.max_stale_s,
+            budget_cents=self.budget_cents,
             on_downgrade=self.on_downgrade,
-            as_sent=self.model_dump(exclude={"query"}, exclude_defaults=True),
+            as_sent=self.model_dump(exclude={"query", "pointer"}, exclude_defaults=True),
         )
 
 
@@ -78,13 +93,14 @@ class Result(Memory):
     path: list[dict[str, str | float]] = Field(description="The links walked to reach it.")
     in_context: bool
     outdated: bool = Field(description="A turn whose claim is no longer current.")
+    resolved: Resolved | None = Field(description="What this call made of a pointer.")
 
     @classmethod
     def of(cls, result: resolve.Result) -> Self:
         hit = result.hit
         values: dict[str, Any] = {name: getattr(result.memory, name) for name in _MEMORY_FIELDS}
         values.update(score=hit.score, relevance=hit.relevance, reason=hit.reason, signals=hit.signals, path=hit.path)
-        return cls(**values, in_context=result.in_context, outdated=hit.outdated)
+        return cls(**values, in_context=result.in_context, outdated=hit.outdated, resolved=result.resolved)
 
 
 class Answer(Reply):
@@ -94,9 +110,9 @@ class Answer(Reply):
     tokens: int
     value: Any = Field(None, description="Null for a query.")
     tier: Tier = Field(description="The deepest tier that supplied content.")
-    age_s: float = 0
+    age_s: float = Field(description="Of the oldest part of any pointer's value.")
     cost_cents: float = 0
-    provenance: list[dict[str, Any]] = Field(default_factory=list)
+    provenance: list[Step] = Field(description="Each pointer that had a part, after its inputs.")
     degraded: list[str] = Field(description="What could not be met.")
     pending: int = Field(description="Turns that are not searchable yet.")
     withheld: dict[Category, int] = Field(description="Relevant memories that await consent, by category.")
@@ -109,7 +125,11 @@ class Answer(Reply):
             results=[Result.of(result) for result in answer.results],
             context=answer.context.text,
             tokens=answer.context.tokens,
+            value=answer.value,
             tier=answer.tier,
+            age_s=answer.pointers.age_s,
+            cost_cents=answer.pointers.cost_cents,
+            provenance=[Step.model_validate(step) for step in answer.pointers.provenance],
             degraded=answer.degraded,
             pending=answer.pending,
             withheld=dict(answer.withheld),

@@ -82,7 +82,7 @@ class LanguageModel:
                 raw = await self._wire.send(prompt)
                 input_tokens += raw.input_tokens
                 output_tokens += raw.output_tokens
-                return Reply(read(_answer(raw)), input_tokens, output_tokens)
+                return Reply(read(answer_in(raw)), input_tokens, output_tokens)
             except Transient as failure:
                 pause = _pause(failure, attempt)
                 if attempt == ATTEMPTS or pause > LONGEST_PAUSE_S:
@@ -90,6 +90,10 @@ class LanguageModel:
                         self._resting = (time.monotonic() + pause, str(failure))
                     raise
             await asyncio.sleep(pause)
+
+    async def send_once(self, prompt: Prompt) -> RawReply:
+        """For a caller whose budget covers one attempt. `answer_in` reads the reply."""
+        return await self._wire.send(prompt)
 
     async def close(self) -> None:
         await self._wire.close()
@@ -101,7 +105,7 @@ def _pause(failure: Transient, attempt: int) -> float:
     return 0.0 if isinstance(failure, BadReply) else FIRST_PAUSE_S * 2.0 ** (attempt - 1)
 
 
-def _answer(raw: RawReply) -> str:
+def answer_in(raw: RawReply) -> str:
     if raw.ending == "cut_off":
         raise BadReply("The language model's reply was cut off. Use a model with a larger context window.")
     if raw.ending == "refused":

@@ -1,0 +1,1 @@
+"""The built-in resolvers. Each imports its library only when it first runs."""

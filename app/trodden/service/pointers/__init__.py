@@ -1,0 +1,1 @@
+"""Remembering, resolving, keeping and approving pointers."""

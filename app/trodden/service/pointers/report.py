@@ -1,0 +1,170 @@
+"""What a walk came to: each pointer's value, where it came from, and which limits were not met."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from trodden.domain.errors import DeadlineMissed, OverBudget, RequestError, SourceFailed
+from trodden.domain.memory import Category, Effect
+from trodden.domain.pointer import Cause, Limits, Pointer, Resolved, Step, Tier, Unmet
+from trodden.domain.times import utcnow
+from trodden.domain.user import User
+from trodden.service.core import Service
+from trodden.service.pointers.flights import GONE
+from trodden.service.pointers.walk import Got, Visit, Walk
+from trodden.store.pointers import Pointers
+from trodden.store.tenant import Tenant
+from trodden.store.users import Users
+
+_ERRORS: dict[Cause, type[RequestError]] = {
+    "budget_cents": OverBudget,
+    "max_latency_ms": DeadlineMissed,
+    "source": SourceFailed,
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Report:
+    resolved: Mapping[str, Resolved] = field(default_factory=dict)
+    """By the id of each pointer that was asked for, and may still be shown."""
+    effects: Mapping[str, Effect] = field(default_factory=dict)
+    provenance: Sequence[Step] = ()
+    unmet: Mapping[str, Unmet] = field(default_factory=dict)
+    withheld: Mapping[Category, int] = field(default_factory=dict)
+    served: Sequence[str] = ()
+    """Every memory that had a part in it."""
+    cost_cents: float = 0
+
+    @property
+    def tier(self) -> Tier:
+        return max((each.tier for each in self.resolved.values() if each.tier), default="L1")
+
+    @property
+    def age_s(self) -> float:
+        return max((each.age_s or 0 for each in self.resolved.values()), default=0)
+
+    @property
+    def degraded(self) -> list[str]:
+        return [f"{unmet.cause}: pointer {pointer_id}. {unmet.detail}" for pointer_id, unmet in self.unmet.items()]
+
+    def insist(self) -> None:
+        """For `on_downgrade: error`."""
+        for cause, error in _ERRORS.items():
+            for pointer_id, unmet in self.unmet.items():
+                if unmet.cause == cause:
+                    spent = f" This call spent {self.cost_cents:g} cents." * bool(self.cost_cents)
+                    mend = "Raise the limit, or set" if cause != "source" else "To take an older value, set"
+                    raise error(f"Pointer {pointer_id}: {unmet.detail}{spent} {mend} on_downgrade to `stale`.")
+
+
+async def read_graphs(service: Service, user: User, refs: Sequence[str]) -> dict[str, Pointer]:
+    async with service.database.statements() as connection:
+        return await Pointers(Tenant(connection, user.user_id)).graphs(refs)
+
+
+def is_usable(root: Pointer, pointers: Mapping[str, Pointer]) -> bool:
+    return all(step in pointers and pointers[step].usable for step in root.graph)
+
+
+async def resolve_graphs(
+    service: Service,
+    user: User,
+    roots: Sequence[Pointer],
+    pointers: Mapping[str, Pointer],
+    limits: Limits,
+    *,
+    may_write: bool = False,
+) -> Report:
+    walk = Walk(service, user, roots, pointers, limits, may_write=may_write)
+    await walk.run()
+    if walk.waited:
+        roots = await _still_shown(service, user, walk, limits)
+    now, visits = utcnow(), _visits(walk, roots)
+    service.pointers.uses.note(user.user_id, visits, (key for key, visit in visits.items() if visit.state == "cached"))
+    asked, withheld = user.categories("ask"), Counter[Category]()
+    for visit in visits.values():
+        withheld.update(visit.withheld)
+        if visit.got:
+            withheld.update({category: n for category, n in visit.pointer.sensitive.items() if category in asked})
+    return Report(
+        resolved={root.id: _resolved(root, visits, now) for root in roots},
+        effects={root.id: visits[root.id].pointer.effect for root in roots},
+        provenance=[_step(visit, pointers, now) for visit in visits.values()],
+        unmet={key: visit.unmet for key, visit in visits.items() if visit.unmet},
+        withheld=withheld,
+        served=[*visits, *(memory_id for visit in visits.values() for memory_id in visit.served)],
+        cost_cents=round(sum(visit.cost_cents for visit in walk.visits.values()), 6),
+    )
+
+
+async def _still_shown(service: Service, user: User, walk: Walk, limits: Limits) -> list[Pointer]:
+    """A source can take a long time, and what the person withdrew meanwhile must not come out after all."""
+    async with service.database.statements() as connection:
+        now = await Users(Tenant(connection, user.user_id)).get()
+    if now is None or now.version == user.version:
+        return list(walk.roots) if now else []
+    pointers = await read_graphs(service, now, [root.id for root in walk.roots])
+    roots = [root for root in walk.roots if is_usable(root, pointers)]
+    withdrawn = user.categories("allow") - now.categories("allow")
+    recalls = [pointers[key] for key, visit in walk.visits.items() if visit.served and key in pointers]
+    again = Walk(service, now, recalls, pointers, replace(limits, force=False))
+    await again.run()
+    lost = {key for key, visit in again.visits.items() if not _holds_all_of(visit.got, walk.visits[key].got)}
+    for visit in walk.visits.values():
+        shown = {*visit.pointer.sensitive, *visit.pointer.carries}
+        if visit.got and (shown & withdrawn or not lost.isdisjoint(visit.pointer.graph)):
+            visit.state, visit.got, visit.unmet, visit.served = "missing", None, GONE, ()
+    return roots
+
+
+def _holds_all_of(now: Got | None, before: Got | None) -> bool:
+    return now is not None and before is not None and all(memory in now.data for memory in before.data)
+
+
+def _visits(walk: Walk, roots: Sequence[Pointer]) -> dict[str, Visit]:
+    """Inputs first. One that was never read, because a value above it was fresh, came through that value's tier."""
+    visits = dict(walk.visits)
+    for above in walk.visits.values():
+        for pointer in (walk.pointers[step] for step in above.pointer.graph if step not in visits):
+            got = above.got and replace(above.got, data=None, pointer=pointer, as_of=walk.graph.as_of(pointer))
+            visits[pointer.id] = Visit(pointer, "cached" if got else "missing", got)
+    return {step: visits[step] for root in roots for step in root.graph}
+
+
+def _resolved(root: Pointer, visits: Mapping[str, Visit], now: datetime) -> Resolved:
+    own = [visits[step] for step in root.graph]
+    cost = round(sum(visit.cost_cents for visit in own), 6)
+    error = next((visit.unmet.detail for visit in own if visit.unmet), None)
+    if (got := visits[root.id].got) is None:
+        return Resolved(cost_cents=cost, error=error)
+    return Resolved(
+        value=got.data,
+        tier=got.tier,
+        age_s=_age(got, now),
+        cost_cents=cost,
+        size_bytes=got.pointer.size,
+        stale=got.stale,
+        partial=got.partial,
+        error=error,
+    )
+
+
+def _step(visit: Visit, pointers: Mapping[str, Pointer], now: datetime) -> Step:
+    pointer, got = visit.pointer, visit.got
+    return Step(
+        id=pointer.id,
+        key=pointer.key,
+        resolver=pointer.resolver,
+        effect=pointer.effect,
+        inputs=tuple(pointers[step].key for step in pointer.input_ids),
+        state=visit.state,
+        tier=got.tier if got else None,
+        age_s=_age(got, now) if got else None,
+        cost_cents=round(visit.cost_cents, 6),
+        error=visit.unmet.detail if visit.unmet else None,
+    )
+
+
+def _age(got: Got, now: datetime) -> float:
+    return round(max((now - got.as_of).total_seconds(), 0), 3) if got.as_of else 0
