@@ -25,8 +25,9 @@ _MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|sept"
 _COUNT = r"\d{1,3}|" + "|".join(sorted(_COUNTS, key=len, reverse=True))
 _UNIT = "day|week|month|year"
 _PHRASE = re.compile(
-    rf"""\b(?:(?P<lead>until|till|til|through|since|from|starting(?:\ (?:on|in|from))?|as\ of|by|on|in|for|during)\ )?
-    (?:(?:just|about|around|almost|nearly|over|earlier|later|(?:early|late)(?!\ (?:last\ night|to|yes|this\ [me]))|the\ (?:end|rest)\ of)\ )?
+    rf"""\b(?:(?P<lead>until|till|til|through|since|from|starting(?:\ (?:on|in|from))?|as\ of|by|on|in|at|for|during)\ )?
+    (?:(?:just|about|around|almost|nearly|over|earlier|later
+        |(?:early|late)(?!\ (?:last\ night|to|yes|this\ [me]))|the\ (?:(?P<end>end)|rest|start|beginning)\ of)\ )?
     (?: (?P<day>the\ day\ (?:before\ yesterday|after\ tomorrow)|yesterday|last\ night|today|tonight|tomorrow
             |this\ (?:morning|afternoon|evening))(?:\ (?:morning|afternoon|evening|night))?
       | (?<!\d[.,])(?P<ago>{_COUNT})\ (?P<ago_unit>{_UNIT})s?\ (?:ago|back)
@@ -84,7 +85,7 @@ class Period:
             "quarter": ("in", f"Q{(self.first.month + 2) // 3} {self.first.year}"),
             "year": ("in", str(self.first.year)),
         }[self.unit]
-        return f"{lead if self.lead in ('', 'on', 'in') else self.lead} {words}"
+        return f"{lead if self.lead in ('', 'on', 'in', 'at') else self.lead} {words}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,6 +141,10 @@ def _period(match: re.Match[str], today: date, future: bool) -> Period | None:
     if found is None:
         return None
     relative = not (match["iso"] or match["year"] or match["weekday"] or match["month"]) or bool(match["side"])
+    if match["end"] and found[1] != "day":
+        found, lead = (_shift(*found, 1) - timedelta(1), "day"), "on" if lead == "at" else lead
+    elif lead == "at" and not match[0].lower().startswith("at the"):
+        return None
     lead = "until" if match["count"] and lead == "for" else lead
     return Period(Span(*match.span()), lead, *found, relative, bool(match["weekday"]))
 

@@ -27,14 +27,17 @@ _PAST = _first_for_rest(load("words")["irregular"]["verbs"])
 _BASES = _first_for_rest(load("words")["same"]["words"]) | _PAST
 
 
+_UNSTEMMED = frozenset(load("words")["classes"]["unstemmed"].split())
+
+
 def find_words(text: str) -> list[re.Match[str]]:
     return list(_WORD.finditer(text.replace("’", "'")))
 
 
 def stem(word: str) -> str:
     word = word.casefold()
-    stemmed: str = _STEMMER.stemWord(_BASES.get(word, word))
-    return stemmed
+    word = _BASES.get(word, word)
+    return word.removesuffix("s") if word.removesuffix("s") in _UNSTEMMED else str(_STEMMER.stemWord(word))
 
 
 def stems(text: str) -> tuple[str, ...]:

@@ -32,7 +32,8 @@ def lookup_keys(claim: Known) -> tuple[str, ...]:
     kinds = [f"~{kind}" for kind in reading.fillers if kind in KINDS and kind not in ("weekday", "month")]
     marks = [f"={reading.attribute}"] if reading.holds != "many" or not reading.words else []
     marks += [f"!{row}" for row, _ in sorted(sides(reading))[:3]]
-    marks += [reading.verb, *reversed(reading.core[-3:]), *sorted(reading.displaced)[:2], *kinds[:2]]
+    verb = reading.verb or " ".join(stems(reading.claim.value or "")[:2] if reading.attribute == "does" else ())
+    marks += [verb, *reversed(reading.core[-3:]), *sorted(reading.displaced)[:2], *kinds[:2]]
     marks += [
         *sorted(reading.kind_names),
         *sorted(reading.context),
@@ -40,7 +41,7 @@ def lookup_keys(claim: Known) -> tuple[str, ...]:
     ]
     keys = [f"{owner}|{reading.topic[-1]}"] if reading.topic and not claim.subject_key else []
     if not stemmed("undertakings").isdisjoint(reading.topic) or reading.attribute == "is":
-        keys += [f"{owner}|{mark}" for mark in (*kinds[:2], *reading.core[-1:])]
+        keys += [f"{owner}|{mark}" for mark in (*kinds[:2], *reading.core[-2:])]
     anchors = [about, claim.subject_key] if claim.subject_key else [about]
     keys += [f"{anchor[-48:]}|{mark}" for mark in marks if mark for anchor in anchors]
     keys += [f"text|{' '.join(stems(claim.text[:200]))}"] if not keys else []
@@ -153,7 +154,7 @@ def _verdict(new: Known, old: Known, found: Bearing) -> _Verdict:
 
 
 def _by_time(first: Known, second: Known, new_is_second: bool) -> _Verdict:
-    if _start(second) < first.occurred_at - _OLD_NEWS:
+    if second.change != "none" and _start(second) < first.occurred_at - _OLD_NEWS:
         return "undecided"
     if _start(first) > _start(second) and _start(first) > second.occurred_at and second.change == "none":
         # The first announced a change that is still to come, and the second tells how things stand until then.

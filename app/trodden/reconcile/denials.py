@@ -1,6 +1,7 @@
 """Whether a denial or an ending reaches a claim."""
 
-from trodden.extract.words import stems
+from trodden.extract.attributes import KINDS
+from trodden.extract.words import stemmed, stems
 from trodden.reconcile.readings import KEEPING, LIKING, Bearing, Reading
 
 _GENERAL = KEEPING | {"does"}
@@ -29,23 +30,27 @@ def _comparable(denial: Reading, claim: Reading) -> bool:
     if len(attributes) == 1 or attributes <= KEEPING or attributes in ({"is", "description"}, LIKING):
         return True
     # "Left Toastmasters" reads as leaving an employer, and ends what was said of Toastmasters.
-    return denial.attribute == "employer" and claim.attribute in _BELONGING
+    return denial.attribute in ("employer", "school", "partner") and claim.attribute in _BELONGING
 
 
 def _covers(denial: Reading, claim: Reading, given_up: bool) -> bool:
     """The denial says no more than the claim, and is of the thing itself: giving up coffee leaves the coffee table."""
     said = claim.words | claim.kind_names | set(stems(claim.attribute) if given_up else ())
-    heads = {claim.verb, *claim.core[-1:]} | (said - claim.frame)
+    brands = (claim.fillers[kind] for kind in claim.fillers if kind in KINDS and KINDS[kind].attribute in KEEPING)
+    heads = {claim.verb, *claim.core[-1:]}.union(said - claim.words, *(" ".join(names).split() for names in brands))
     if claim.holds != "many" or (claim.claim.value or "").istitle():
         heads |= claim.words
     elif given_up and len(denial.words) == 1 and (claim.attribute == "has" or not claim.verb):
         heads |= claim.context  # "a cat called Milo", "10mg of iron"
-    denied = tuple(word for word in (denial.verb, *denial.core) if word)
+    words = denial.words - stemmed("trappings") or denial.words
+    # A noun that was given up stands where an activity has its verb.
+    named = (denial.verb, *denial.core) if denial.verb != claim.verb or not denial.core else denial.core
+    denied = tuple(word for word in named if word in words)
     # "Sold my old red bike" is still of "a bike".
     fuller = (
         given_up and denied[-len(claim.core) :] == claim.core and not (denial.context or claim.context or claim.verb)
     )
-    return (denial.words <= said or fuller) and not heads.isdisjoint(denied)
+    return (words <= said or fuller) and not heads.isdisjoint(denied)
 
 
 def _of_lost_topic(denial: Reading, claim: Reading) -> Bearing:

@@ -4,11 +4,12 @@ import re
 from dataclasses import replace
 
 from trodden.domain.claim import USER
+from trodden.extract.attributes import canonical
 from trodden.extract.contractions import expand
-from trodden.extract.predicates.assertion import Subject
+from trodden.extract.predicates.assertion import Assertion, Subject
 from trodden.extract.predicates.reading import read
 from trodden.extract.predicates.verbs import Predicate, find_phrases
-from trodden.extract.words import RELATIONS, find_words, is_past, listed, stem
+from trodden.extract.words import RELATIONS, find_words, is_past, listed, stem, stems
 from trodden.reconcile.records import Known
 
 _LONGEST = 300
@@ -22,17 +23,18 @@ _NAMED = re.compile(r"[A-Z\d]|\S*[\d@]")
 
 def completed(claim: Known) -> Known:
     """The claim with what its writer left out filled in from its text, where that is safe."""
-    if (claim.attribute and claim.value is not None) or claim.kind not in ("fact", "preference"):
+    whole = bool(claim.attribute) and claim.value is not None
+    if claim.kind not in ("fact", "preference") or (whole and not (claim.keyed and claim.change == "none")):
         return claim
-    text = _TITLE.sub(r"\1", expand(claim.text)).strip(" .!") if len(claim.text) <= _LONGEST else ""
-    start = None if _COMPLEX.search(text) else _verb_start(text)
-    if start is None:
-        return claim
-    predicate = text[start:]
-    after_verb = re.sub(r"^\w+ (?:(?:now|not|no longer) )?", "", predicate)
-    found = read(_subject(text[:start].strip()), predicate, names_value=bool(_NAMED.match(after_verb)))
+    found = _read_text(claim.text)
     if found is None or (found.tense == "future" and claim.valid_from is None):
         return claim
+    if whole:
+        # A caller has no field for "no longer".
+        agrees = stems(found.value) == stems(claim.value or "") and found.attribute == canonical(claim.attribute or "")
+        return replace(claim, negated=found.negated, change=found.change) if agrees else claim
+    if claim.attribute and found.attribute not in (canonical(claim.attribute), "is"):
+        return replace(claim, value=found.value) if not found.negated else claim
     return replace(
         claim,
         kind="event" if found.is_event and not claim.attribute else claim.kind,
@@ -42,6 +44,15 @@ def completed(claim: Known) -> Known:
         negated=found.negated,
         change=found.change,
     )
+
+
+def _read_text(text: str) -> Assertion | None:
+    text = _TITLE.sub(r"\1", expand(text)).strip(" .!") if len(text) <= _LONGEST else ""
+    start = None if _COMPLEX.search(text) else _verb_start(text)
+    if start is None:
+        return None
+    after_verb = re.sub(r"^\w+ (?:(?:now|not|no longer) )?", "", text[start:])
+    return read(_subject(text[:start].strip()), text[start:], names_value=bool(_NAMED.match(after_verb)))
 
 
 def _verb_start(text: str) -> int | None:
@@ -55,7 +66,9 @@ def _verb_start(text: str) -> int | None:
         sure = word in listed("auxiliaries", "adverbs") or word in ("no", "never") or before in ("i", "we", "user")
         inflected = (word.endswith("s") or is_past(word)) and not {"is", "are"} & set(lowered[at + 1 : at + 3])
         known = bool(find_phrases(Predicate(text[words[at].start() :])))
-        if (sure and at) or (inflected and (known or (at and words[at][0].islower()))):
+        if (sure and (at or word in ("no", "never", "is", "has", "does"))) or (
+            inflected and (known or (at and words[at][0].islower()))
+        ):
             return words[at].start()
     return None
 

@@ -21,7 +21,7 @@ _MOST_WORDS = 60
 _SELF = {(), ("user",), ("i",), ("me",), ("we",), ("self",)}
 _DISPLACED = re.compile(r" (?:instead of|rather than) ", re.I)
 _PREFERRED = re.compile(r" (?:instead of|rather than|more than|over) |(?<=\w) to (?=\w+$)", re.I)
-_SINCE = re.compile(r" (?:since|starting|as of|because) .*", re.I)
+_SINCE = re.compile(r" (?:since|starting|as of|because) .*| for (?:\w+ ){0,3}(?:years?|months?|ages)$", re.I)
 _CLOCK = re.compile(r"(\d\d?)(?:[:.](\d\d))?(am|pm)?")
 _AMOUNT = re.compile(r"v?(\d[\d.,:/-]*)(?:st|nd|rd|th)?([^\W\d]*)")
 _BREAKS = listed("prepositions", "conjunctions")
@@ -83,7 +83,7 @@ class Reading:
 def read_claim(claim: Known) -> Reading:
     claim = completed(claim)
     attribute = canonical(claim.attribute or "description")
-    count = holds(attribute) if claim.value is not None else "many"
+    count = holds(attribute)
     owner, topic = _about(claim.subject or USER)
     if attribute not in ATTRIBUTES:
         owner, topic, attribute = owner + topic, _content(attribute) or stems(attribute), "is"
@@ -91,7 +91,7 @@ def read_claim(claim: Known) -> Reading:
     value, *displaced = (_PREFERRED if attribute in ("prefers", "likes") else _DISPLACED).split(text, maxsplit=1)
     written = [word[0].casefold() for word in find_words(_SINCE.sub("", value))[:_MOST_WORDS]]
     verb = stem(written[0]) if attribute == "does" and written and _is_content(written[0]) else ""
-    fillers, frame = _fill(written)
+    fillers, frame = _fill(written, bool(verb))
     words = frozenset(frame).union(*(member.split() for members in fillers.values() for member in members))
     return Reading(
         claim=claim,
@@ -135,7 +135,7 @@ def _core(written: list[str]) -> list[str]:
     return core
 
 
-def _fill(written: list[str]) -> tuple[dict[str, frozenset[str]], set[str]]:
+def _fill(written: list[str], first: int) -> tuple[dict[str, frozenset[str]], set[str]]:
     words = [stem(word) for word in written]
     fillers: dict[str, set[str]] = defaultdict(set)
     taken: set[int] = set()
@@ -152,10 +152,10 @@ def _fill(written: list[str]) -> tuple[dict[str, frozenset[str]], set[str]]:
             fillers["clock"].add(f"{int(clock[1]) % 12 or 12}{':' + clock[2] if int(clock[2] or 0) else ''}")
             taken.update([at + 1] if after in ("am", "pm") else [])
         elif amount:
-            labelled = at > 0 and _is_content(before) and not amount[2] and not _is_unit(after)
+            labelled = at > first and _is_content(before) and not amount[2] and not _is_unit(after)
             fillers["label" if labelled else "amount"].add(amount[1].replace(",", "") + "000" * (amount[2] == "k"))
             frame.update([stem(amount[2])] if amount[2] not in ("", "k") else [])
-        elif _is_content(written[at]):
+        elif _is_content(written[at]) or (word == "a" and at > 0 and not after):
             frame.add(word)
     return {kind: frozenset(members) for kind, members in fillers.items()}, frame
 

@@ -21,6 +21,8 @@ class Known:
     """The entity that the subject was resolved to. Without one, the words of `subject` are compared."""
     attribute: str | None = None
     value: str | None = None
+    keyed: bool = False
+    """A caller chose the attribute, and so means a new value to replace the old unless it holds many."""
     negated: bool = False
     change: Change = "none"
     origin: Origin = "stated"

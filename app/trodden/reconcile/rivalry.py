@@ -1,10 +1,14 @@
 """How two claims bear on each other, whoever said them and whenever."""
 
+import re
+
 from trodden.extract.words import stemmed, stems
 from trodden.reconcile.denials import of_denial
 from trodden.reconcile.exclusions import exclude_each_other
 from trodden.reconcile.readings import Bearing, Reading
-from trodden.reconcile.rivals import of_frames, of_one_value
+from trodden.reconcile.rivals import of_frames, of_one_value, rival_kinds
+
+_HALF_DAY = re.compile(r"(?<=\d) ?([ap])m\b")
 
 
 def bearing(later: Reading, earlier: Reading) -> Bearing:
@@ -27,6 +31,8 @@ def bearing(later: Reading, earlier: Reading) -> Bearing:
     if later.denies or later.change == "added":
         return "none"
     if (together or _cross(later, earlier)) and _displaces(later, earlier):
+        return "contradicts"
+    if "renamed" in later.claim.text and earlier.attribute == "is" and set(later.topic) == earlier.words:
         return "contradicts"
     if together and later.attribute == earlier.attribute and later.holds != "many":
         return of_one_value(later, earlier)
@@ -65,21 +71,34 @@ def _of_narratives(later: Reading, earlier: Reading) -> Bearing:
 
 
 def _of_repeat(later: Reading, earlier: Reading) -> Bearing | None:
+    """None unless one claim says all that the other does."""
     if later.denies and (later.change == "past") != (earlier.change == "past"):
         return None
     if later.words == earlier.words:
-        # Word for word, unless only small words tell them apart: "before lunch", "after lunch".
-        turns = [set(stems(reading.claim.value or "")) & stemmed("directions") for reading in (later, earlier)]
-        if turns[0] != turns[1]:
-            return "contradicts" if later.holds == "one" or (later.changed and all(turns)) else "none"
-        return "same" if later.words or stems(later.claim.text) == stems(earlier.claim.text) else None
+        return _of_small_words(later, earlier)
+    single = later.holds != "many"
     same_head = later.core[-1:] == earlier.core[-1:] and later.verb == earlier.verb
-    if later.denies or not (same_head or later.holds != "many") or not (later.words and earlier.words):
+    if later.denies or not (same_head or single) or not (later.words and earlier.words) or rival_kinds(later, earlier):
+        return None
+    if single and (later.claim.keyed or (later.changed and later.core != earlier.core)):
         return None
     if later.words > earlier.words:
         return "narrows"
     # A wider claim is true beside the narrower one, and must outlive it.
     return "none" if later.words < earlier.words else None
+
+
+def _of_small_words(later: Reading, earlier: Reading) -> Bearing | None:
+    """The same value, unless small words tell it apart: "before lunch" and "after lunch", "7am" and "7pm"."""
+    values = [reading.claim.value or "" for reading in (later, earlier)]
+    turns = [set(stems(value)) & stemmed("directions") for value in values]
+    halves = [set(_HALF_DAY.findall(value.lower())) for value in values]
+    if turns[0] != turns[1] or (all(halves) and halves[0] != halves[1]):
+        return "contradicts" if later.holds == "one" or (later.changed and all(turns)) else "none"
+    small = [set(stems(value)) - stemmed("determiners", "prepositions") for value in values]
+    if later.claim.keyed and later.holds != "many" and not (small[0] <= small[1] or small[0] >= small[1]):
+        return "contradicts"
+    return "same" if later.words or stems(later.claim.text) == stems(earlier.claim.text) else None
 
 
 def _displaces(later: Reading, earlier: Reading) -> bool:

@@ -1,8 +1,10 @@
 """Whether a second value takes the place of the first, or stands beside it."""
 
+from itertools import takewhile
+
 from trodden.extract.attributes import KINDS
-from trodden.extract.predicates.values import PLACES
-from trodden.extract.words import stemmed
+from trodden.extract.predicates.values import PLACES, is_name, main_part
+from trodden.extract.words import stem, stemmed
 from trodden.reconcile.readings import KEEPING, LIKING, Bearing, Reading
 
 _NUMBERS = frozenset({"clock", "amount", "label"})
@@ -14,19 +16,22 @@ _LINKS = ("at", "with", "in", "on", "to", "for", "from")
 
 def of_one_value(later: Reading, earlier: Reading) -> Bearing:
     """Two values of an attribute that holds one, or usually one."""
+    if later.claim.keyed:
+        return "contradicts"
     if _differ_in_occasion(later, earlier) or _differ_in_sort(later, earlier):
         return "none"
-    if later.attribute != "is" and later.core == earlier.core and not _rival_kinds(later, earlier):
+    if later.attribute != "is" and later.core == earlier.core and not rival_kinds(later, earlier):
         return "contradicts" if later.changed and later.context and earlier.context else "none"
     if later.changed:
         return "contradicts"
     places = [set(reading.fillers).intersection(PLACES) for reading in (later, earlier)]
-    if all(places) and places[0].isdisjoint(places[1]):
+    district = later.attribute == "residence" and not places[0] and (later.claim.value or "").startswith("the ")
+    if district or (all(places) and places[0].isdisjoint(places[1])):
         return "none"  # one place may lie in the other
     vague = [(reading.claim.value or "").startswith(("a ", "an ")) for reading in (later, earlier)]
     if vague[0] != vague[1] and (later.attribute == "employer" or "a new " in (earlier.claim.value or "")):
         return "none"  # "a bank" may be Barclays
-    if later.holds == "one" or _hold("one", _rival_kinds(later, earlier)):
+    if later.holds == "one" or _hold("one", rival_kinds(later, earlier)):
         return "contradicts"
     return "doubtful" if later.attribute in ("occupation", "vehicle", "team") else "none"
 
@@ -41,7 +46,7 @@ def _differ_in_occasion(later: Reading, earlier: Reading) -> bool:
 def _differ_in_sort(later: Reading, earlier: Reading) -> bool:
     """A meeting is both "on Friday" and "at 3"."""
     kinds, old_kinds = set(later.fillers), set(earlier.fillers)
-    if later.attribute != "is" or not (kinds and old_kinds) or _rival_kinds(later, earlier):
+    if later.attribute != "is" or not (kinds and old_kinds) or rival_kinds(later, earlier):
         return False
     if kinds & old_kinds:
         return later.frame <= earlier.frame or later.frame >= earlier.frame
@@ -53,7 +58,7 @@ def _hold(count: str, kinds: set[str]) -> set[str]:
     return {kind for kind in kinds if kind in KINDS and KINDS[kind].holds == count}
 
 
-def _rival_kinds(later: Reading, earlier: Reading) -> set[str]:
+def rival_kinds(later: Reading, earlier: Reading) -> set[str]:
     """The kinds of which both have a value, and not the same one."""
     rivals = {
         kind
@@ -69,11 +74,11 @@ def _rival_kinds(later: Reading, earlier: Reading) -> set[str]:
 
 def of_frames(later: Reading, earlier: Reading) -> Bearing:
     """Claims that say the same but for one value: "gym on Mondays", "gym on Fridays now"."""
-    attributes, rivals = {later.attribute, earlier.attribute}, _rival_kinds(later, earlier)
+    attributes, rivals = {later.attribute, earlier.attribute}, rival_kinds(later, earlier)
     if not (attributes <= _OPEN | {"prefers"} or attributes <= LIKING):
         return "none"
     if not rivals:
-        return _of_unknown_values(later, earlier) if later.changed and not attributes & LIKING else "none"
+        return _of_unknown_values(later, earlier) if later.changed and "likes" not in attributes else "none"
     if attributes == {"likes"} and not _hold("one", rivals):
         return "none"
     given = later.kind_names | earlier.kind_names | {*later.path, *earlier.path} | stemmed("undertakings", "padding")
@@ -112,7 +117,7 @@ def _of_unmarked(later: Reading, earlier: Reading, rivals: set[str]) -> Bearing:
 
 def _of_unknown_values(later: Reading, earlier: Reading) -> Bearing:
     """A word of change, and values of no known kind: "Foo for notes", "Bar for notes now"."""
-    if not (later.core and earlier.core) or set(later.core) >= set(earlier.core) or later.path != earlier.path:
+    if not (later.core and earlier.core) or later.words >= earlier.words or later.path != earlier.path:
         return "none"
     if later.fillers and earlier.fillers and set(later.fillers) != set(earlier.fillers):
         return "none"
@@ -120,19 +125,30 @@ def _of_unknown_values(later: Reading, earlier: Reading) -> Bearing:
     about_a_thing = bool(later.topic) and not later.claim.subject_key
     if about_a_thing and attributes == {"is", "description"}:
         return "contradicts" if later.change == "replaced" and _link(earlier) in (*_LINKS, "a") else "none"
-    if later.change == "replaced" and later.core[-1] == earlier.core[-1] and attributes <= _OPEN:
+    if later.core[-1] == earlier.core[-1] and (later.change == "replaced" or attributes == {"prefers"}):
         return "contradicts"  # "the old gym", "switched to a cheaper gym"
-    if len(attributes) > 1 or later.verb != earlier.verb:
+    if len(attributes) > 1 or later.verb != earlier.verb or later.attribute == "prefers":
         return "none"
     if later.context and later.context == earlier.context and later.attribute in ("uses", "does"):
         return "contradicts"
     link = _link(later) if _link(later) == _link(earlier) and not later.context else ""
-    if about_a_thing and (link in (*_LINKS, "a") or (later.attribute == "uses" and not later.context)):
+    placed = link in _LINKS or (link == "a" and set(later.fillers) == set(earlier.fillers))
+    if about_a_thing and (placed or (later.attribute == "uses" and not later.context)):
         return "contradicts" if later.attribute != "has" else "none"
-    named = all(_is_named(reading) for reading in (later, earlier))
-    if later.attribute == "does" and link and ((link in _LINKS and later.verb) or named or later.change == "replaced"):
+    if later.attribute == "does" and (_swaps_a_name(later, earlier) or (link and later.change == "replaced")):
         return "contradicts"
     return "doubtful" if later.verb and not (later.context or earlier.context or later.fillers) else "none"
+
+
+def _swaps_a_name(later: Reading, earlier: Reading) -> bool:
+    """The same words, and then another name: "shops at Tesco", "shops at aldi"."""
+    new, old = ((reading.claim.value or "").split() for reading in (later, earlier))
+    same = sum(1 for _ in takewhile(lambda pair: stem(pair[0]) == stem(pair[1]), zip(new, old, strict=False)))
+    names = [" ".join(words[same:]) for words in (new, old)]
+    capitals = not any(name.islower() for name in names)
+    alike = set(later.fillers) == set(earlier.fillers)
+    whole = all(is_name(name) and main_part(name) == name for name in names)
+    return whole and ((same > 0 and capitals and (alike or same > 1)) or (same > 1 and alike))
 
 
 def _link(reading: Reading) -> str:
@@ -140,7 +156,3 @@ def _link(reading: Reading) -> str:
     words = (reading.claim.value or "").lower().split()[reading.attribute == "does" :]
     first = words[0].replace("an", "a") if words else ""
     return first if first in (*_LINKS, "a") else "-"
-
-
-def _is_named(reading: Reading) -> bool:
-    return not (reading.claim.value or "").islower() and not reading.fillers

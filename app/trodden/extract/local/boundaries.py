@@ -1,9 +1,11 @@
 """Where the independent clauses of a sentence begin. The parse advises, but chat runs its sentences together."""
 
+import re
 from dataclasses import dataclass
 
 from spacy.tokens import Doc, Token
 
+from trodden.extract.predicates.values import is_name
 from trodden.extract.predicates.verbs import Predicate, find_phrases
 from trodden.extract.words import FUNCTION_WORDS, RELATIONS, is_gerund, is_past, listed, stem, stemmed
 
@@ -31,7 +33,7 @@ def find_starts(doc: Doc) -> list[Start]:
 
 def _subject_start(token: Token) -> Start | None:
     doc, verb = token.doc, token.head
-    if token.lower_ in PERSONS:
+    if token.lower_ in PERSONS and token.whitespace_:
         at = _joint_subject(token)
         if verb.i <= token.i or verb.pos_ not in ("VERB", "AUX") or verb.i > token.i + 5:
             verb = _next_verb(token)
@@ -96,6 +98,8 @@ def _is_independent(subject: Token, at: int, verb: Token) -> bool:
     if verb.dep_ in ("relcl", "acl"):
         # With an object of its own it has no gap, and is a sentence run on to the last.
         gapless = any(word.dep_ in ("dobj", "attr", "acomp") for word in verb.rights)
+        phrases = find_phrases(Predicate(subject.doc[verb.i : verb.i + 5].text)) if verb.is_alpha else []
+        gapless = gapless or any(phrase.wants_name and is_name(rest) for phrase, rest in phrases)
         return subject.lower_ == "i" and gapless and before.lower_ not in ("way", "reason", "place", "day", "year")
     return subject.lower_ in PERSONS or verb.dep_ in ("ROOT", "conj") or (verb.head.i > verb.i and before.pos_ != "ADP")
 
@@ -103,7 +107,9 @@ def _is_independent(subject: Token, at: int, verb: Token) -> bool:
 def _by_words_before(two: tuple[str, str], before: Token) -> bool | None:
     """What the two words before a subject show of it, if anything."""
     governor = stem(two[0] if two[1] in ("that", "like", ",", ":") else two[1])
-    if two in (("make", "sure"), ("ever", "since"), ("so", "that")) or (two[1] == "as" and two[0] not in ("", ",")):
+    if two in (("make", "sure"), ("ever", "since"), ("so", "that"), ("how", "much"), ("felt", "like")) or (
+        two[1] == "as" and two[0] not in ("", ",")
+    ):
         return False
     if two[1] == "time" and two[0] in ("the", "every", "each", "first", "last", "next", "a"):
         return False
@@ -142,6 +148,8 @@ def _is_second_verb(token: Token, first: Token) -> bool:
         attached = token.head == first or token.head.dep_ in ("xcomp", "dobj", "pobj", "attr", "acomp")
         if token.head == first or (attached and token.tag_ in ("VBP", "VBD") and not under_infinitive):
             return True
+    if token.lower_ in ("want", "need") and token.pos_ == "VERB" and token.head.tag_ != "VB":
+        return True
     if token.tag_ not in ("NN", "VB", "VBP") or token.nbor(-1).lower_ != "and" or token.head.dep_ == "xcomp":
         return False
     # The parser often takes the "work" of "and work at" for a noun.
@@ -163,4 +171,6 @@ def _looks_like_verb(token: Token) -> bool:
     if token.lower_ in ("is", "are") or (is_past(token.text) and stem(token.text) in stemmed("shifts", "demises")):
         return True
     inflected = token.is_alpha and token.lower_.endswith(("s", "ed"))
-    return inflected and bool(find_phrases(Predicate(token.doc[token.i :].text)))
+    rest = token.doc[token.i :].text
+    scheduled = re.match(r"\w+ (?:on|in|at) .*(?:\d|[A-Z]|now)", rest)
+    return inflected and bool(scheduled or find_phrases(Predicate(rest)))

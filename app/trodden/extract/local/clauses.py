@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from spacy.tokens import Doc, Token
 
+from trodden.domain.claim import Change
 from trodden.extract.local.boundaries import PERSONS, Start, find_starts
 from trodden.extract.words import listed, stem, stemmed
 
@@ -26,8 +27,8 @@ class Clause:
     """The words that it shares with no other clause."""
     hedged: bool = False
     supposed: bool = False
-    news: bool = False
-    """The words before it announce a change: "update:", "actually"."""
+    news: Change = "none"
+    """What the words before its verb say of change: "update:", "my new boss", "my other car"."""
 
 
 def split_clauses(doc: Doc) -> list[Clause]:
@@ -53,7 +54,9 @@ def _is_fronted(word: Token) -> bool:
         return word.lower_ in listed("times") or word.ent_type_ in ("DATE", "TIME")
     if word.dep_ == "advcl":
         return any(left.lower_ in listed("subordinates") or left.tag_ == "TO" for left in word.lefts)
-    aside = any(right.lower_ in ("way", "fact", "case", "hand", "note", "record", "example") for right in word.rights)
+    aside = any(
+        right.lower_ in ("way", "fact", "case", "hand", "note", "record", "example", "words") for right in word.rights
+    )
     return word.dep_ == "prep" and word.lower_ not in ("like", "of", "besides") and not aside
 
 
@@ -74,9 +77,15 @@ def _with_subject(start: Start, head: Token, lead: tuple[Token, ...], end: int) 
         lead=lead,
         own=(*lead, *doc[start.at : split], *predicate),
         hedged=any(stem(word) in stemmed("hedges") or word == "probably" for word in before[-3:]),
-        news=not listed("announcements").isdisjoint(before[-3:]),
+        news=_news(before[-3:], [word.lower_ for word in doc[start.at : aside]]),
         supposed=_is_conditional(before) or _is_doubted(before),
     )
+
+
+def _news(before: list[str], subject: list[str]) -> Change:
+    if "also" in before or "other" in subject or "another" in subject:
+        return "added"
+    return "became" if "new" in subject or not listed("announcements").isdisjoint(before) else "none"
 
 
 def _opens_aside(word: Token) -> bool:

@@ -10,6 +10,7 @@ from trodden.extract.local.fragments import with_subjects
 from trodden.extract.local.language import is_english
 from trodden.extract.local.procedures import find_procedures
 from trodden.extract.local.sentences import Sentence, split_sentences, without_question
+from trodden.extract.local.spelling import respelled
 from trodden.extract.local.wording import sentence as as_sentence
 from trodden.extract.local.wording import shown
 from trodden.extract.own_words import blank, own_words
@@ -56,7 +57,7 @@ def draft(turn: Turn, lexicon: frozenset[str]) -> Draft:
         if not is_english(sentence, lexicon):
             result.dropped.append(Dropped(sentence.span, "not English: kept as a searchable turn"))
             continue
-        stated, asked = without_question(sentence)
+        stated, asked = without_question(respelled(sentence, lexicon))
         if stated or not asked:
             _add(result, stated or sentence, cue, is_reply)
         if asked:

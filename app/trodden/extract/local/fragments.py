@@ -61,7 +61,7 @@ def _missing(words: list[str], lately: bool, first: bool) -> str:
         return "I"
     if words[:2] in (["do", "not"], ["can", "not"]):
         felt = stem(words[2] if words[2:] else "") in stemmed("confessions") | {
-            *stems("like stand have eat drink wait")
+            *stems("like enjoy stand have eat drink wait")
         }
         return "I" if felt or (lately and not {"me", "please"} & set(words) and not _is_output(words)) else ""
     if opening == "have":

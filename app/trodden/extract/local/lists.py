@@ -48,4 +48,7 @@ def _items(clause: Clause) -> list[Token]:
     paired = any(first.doc[one.i : two.i + 1].text.lower() in listed("pairs") for one, two in pairwise(items))
     # "To swim and chess" would not stand in the same frame.
     alike = len({item.pos_ == "VERB" and not is_gerund(item.text) for item in items}) == 1
-    return items if alike and not paired else []
+    # In "my bees and hens" the second has no "my" of its own to stand with.
+    marked = [any(word.lower_ in ("the", "my", "our", "his", "her", "their") for word in item.lefts) for item in items]
+    bare = any(not any(word.dep_ in ("det", "poss") for word in item.lefts) for item in items[1:])
+    return items if alike and not paired and not (marked[0] and bare) else []

@@ -15,9 +15,11 @@ _STANDING = re.compile(r",? ?\b(?:from now on|going forward|in (?:the )?future|b
 _PLEASE = re.compile(r",? ?\b(?:please|thanks|for me)\b,?", re.I)
 _REFUSAL = re.compile(r"(?:never|do not(?: ever)?|stop|avoid) (?P<rest>.+)", re.I)
 _IDIOMS = (
+    (re.compile(r"(?:please )?remind me to (.{2,100})", re.I), r"I need to \1"),
     (re.compile(r"no more ((?:\w+ ?){1,4}?)(?: for me)?", re.I), r"I am done with \1"),
     (re.compile(r"(?:today (?:is|was) |it (?:is|was) )?(?:my )?first day at (.{2,40})", re.I), r"I started at \1"),
 )
+_FIELD = re.compile(r"(?:my )?(?P<label>\w+(?: \w+){0,2})(?::| =) (?P<value>\S+(?: \S+){0,6})", re.I)
 _NOT_A_NAME = FUNCTION_WORDS | {"later", "back", "tomorrow", "tonight", "today", "crazy", "maybe", "anytime", "old"}
 
 
@@ -38,6 +40,13 @@ def as_statement(sentence: Sentence) -> Sentence:
     return Sentence(tuple(Word(text, rest.span) for text in statement.split())) if statement else sentence
 
 
+def _is_label(words: str) -> bool:
+    """ "New address", of "new address: 4 Elm Road"."""
+    *others, last = words.lower().split()
+    known = stem(last) in stemmed("measures", "roles") or last in ("name", "pronouns", "timezone", "username")
+    return FUNCTION_WORDS.isdisjoint(others) and (last != "url" or bool(others)) and (known or others[:1] == ["new"])
+
+
 def _implied(text: str) -> str | None:
     standing, polite = bool(_STANDING.search(text)), bool(_PLEASE.search(text))
     now = " now" if re.search("(?i)from now on|going forward", text) else ""
@@ -48,6 +57,8 @@ def _implied(text: str) -> str | None:
         return f"I go by {name['name'].title()}"
     if pronouns := _PRONOUNS.fullmatch(asked.removesuffix(" now")):
         return f"my pronouns are {pronouns['set'].lower()}"
+    if (field := _FIELD.fullmatch(text)) and _is_label(field["label"]):
+        return f"my {field['label'].lower()} is {field['value']}"
     for pattern, statement in _IDIOMS:
         if idiom := pattern.fullmatch(text):
             return idiom.expand(statement)
@@ -68,7 +79,8 @@ def _implied(text: str) -> str | None:
         )
     if words[0] in listed("manners"):
         general = (
-            re.match(r"keep (?:your |the |all )?\w+s |(?:answer|reply|respond) (?:to me )?in ", asked) and about_output
+            re.match(r"use \w+ \w+$|keep (?:your |the |all )?\w+s |(?:answer|reply|respond) (?:to me )?in ", asked)
+            and about_output
         )
         return f"I prefer that the assistant {asked}{now}" if standing or general else None
     verbless = listed("auxiliaries", "pronouns").isdisjoint(words) and words[0] not in listed("determiners")

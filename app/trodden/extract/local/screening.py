@@ -24,7 +24,9 @@ def objection(clause: Clause, statement: Statement, *, own: bool) -> str | None:
         return "hypothetical"
     if "redacted" in words:
         return "holds a removed secret"
-    if not read.words or (clause.head.lower_ == "we" and clause.predicate[0].lower_ in ("can", "all", "must")):
+    if not read.words or (
+        clause.head.lower_ == "we" and any(word.lower_ in ("can", "all", "must") for word in clause.predicate[:2])
+    ):
         return SMALL_TALK
     verb = stem(read.words[0])
     if verb in stemmed("wishes") and read.words[:2] not in (["hopes", "to"], ["hoping", "to"]):
@@ -61,11 +63,13 @@ def _is_unreal(clause: Clause) -> bool:
 def _emptiness(read: Predicate, own: bool) -> str | None:
     verb, *rest = read.words
     content = [word for word in rest if word not in FUNCTION_WORDS and stem(word) not in stemmed("light", "vague")]
-    content += ["old"] if rest[-1:] == ["old"] else []
+    content += [word for word in rest[-1:] if word in ("old", "own")]
     phrases = [phrase for phrase, _ in find_phrases(read)]
     mood = bool(content) and content[0] in listed("moods", "openers")
+    if own and (rest[:1] in (["sure"], ["glad"], ["sorry"], ["curious"]) or (verb == "could" and "agree" in rest)):
+        return SMALL_TALK
     if not own:
-        return SMALL_TALK if not rest and stem(verb) in stemmed("reports", "light") | {"be"} else None
+        return SMALL_TALK if not rest and stem(verb) in stemmed("reports", "light", "talk") | {"be"} else None
     if read.opening(stemmed("talk", "hedges", "tells")) and not (phrases and content):
         considers = verb == "thinking" and rest[:1] in (["of"], ["about"])
         plain = (
@@ -103,7 +107,11 @@ def is_particular(clause: Clause, statement: Statement, assertion: Assertion) ->
         return False
     if first in listed("generalities"):
         return not FIRST_PERSON.isdisjoint(word.lower_ for word in clause.subject)
-    if subject.owner or (words & FIRST_PERSON and (clause.head.pos_ != "PRON" or assertion.subject != subject.name)):
+    if (
+        subject.owner
+        or ("our" in words and clause.head.pos_ == "PROPN")
+        or (words & {"i", "me", "my", "mine"} and (clause.head.pos_ != "PRON" or assertion.subject != subject.name))
+    ):
         return True
     if subject.is_person and not statement.plural:
         return True

@@ -39,7 +39,8 @@ _QUESTION = re.compile(
           |(?:is|does|was|are)\ (?:it|that|this|your)\b|^(?:is|does|was|are)\ (?:my|the)\b
           |any\ (?:tips|ideas|advice|suggestions|recommendations|thoughts)\b)
     | \b(?:(?:what|how|where|which)(?:\ (?!I\b)\w+){{0,3}}\ )?(?:do|are|did|can|could|would)\ you\b(?!\ know,)
-    | \b(?:what|how)(?:\ about|'s\ your|\ is\ your|\ are\ your)\b | (?:,|\band)\ (?:you|yourself|right)\?| \band\ you$""",
+    | \b(?:what|how)(?:\ about|'s\ your|\ is\ your|\ are\ your)\b 
+    | (?:,|\band)\ (?:you|yourself|right)\?| \band\ you$""",
     re.VERBOSE | re.IGNORECASE,
 )
 
@@ -88,7 +89,10 @@ def split_sentences(text: str) -> Iterator[Sentence]:
     start = 0
     for end in (*(boundary.end() for boundary in _BOUNDARY.finditer(text)), len(text)):
         words = [word for chunk in _CHUNK.finditer(text, start, end) for word in _words(chunk)]
-        yield from _short_runs([part for pair in zip_longest(words, words[1:]) for part in _without_s(*pair)])
+        pairs = enumerate(zip_longest(words, words[1:]))
+        yield from _short_runs(
+            [part for at, (word, following) in pairs for part in _without_s(word, following, at < 4)]
+        )
         start = end
 
 
@@ -104,14 +108,16 @@ def _words(chunk: re.Match[str]) -> list[Word]:
     return [Word(part, span) for part in whole.replace("**", "").split()]
 
 
-def _without_s(word: Word, following: Word | None) -> list[Word]:
+def _without_s(word: Word, following: Word | None, early: bool) -> list[Word]:
     """ "Leo's living in" as "Leo is living in", where what follows shows that it is no possessive."""
+    if following and word.bare == "id" and (word.text == "Id" or following.bare in ("say", "love", "like", "rather")):
+        return [Word("I", word.span), Word("would", word.span)]
     if following is None or not word.text.endswith("'s") or word.bare == "let's":
         return [word]
     pronoun = word.bare[:-2] in listed("pronouns") | {"that"}
     if following.bare in ("been", "got"):
         verb = "has"
-    elif following.bare in listed("after_is") or (pronoun and not is_past(following.bare)):
+    elif (early and following.bare in listed("after_is")) or (pronoun and not is_past(following.bare)):
         verb = "is"
     else:
         return [word]

@@ -11,6 +11,7 @@ from trodden.extract.local.clauses import Clause
 from trodden.extract.local.references import Discourse, Found, find_mentions, noun_phrase
 from trodden.extract.local.wording import Voice, shown
 from trodden.extract.predicates.assertion import Subject
+from trodden.extract.predicates.values import head
 from trodden.extract.predicates.verbs import find_phrases, read_verbs
 from trodden.extract.words import RELATIONS, listed, stem, stemmed, stems
 
@@ -40,10 +41,6 @@ def state(clause: Clause, discourse: Discourse) -> Statement | None:
     voice = Voice(speaker, own, resolved)
     alone = own and len(clause.subject) == 1 and clause.head.lower_ == "i"
     said = voice.say(clause.predicate, singular=alone)
-    also = clause.subject[0].i > 0 and any(
-        word.lower_ == "also" for word in clause.head.doc[max(0, clause.subject[0].i - 2) : clause.subject[0].i]
-    )
-    said += " too" * also
     predicate = f"{said} {_uncapitalised(voice.say(clause.lead), clause.lead)}".strip()
     mentions = [found.mention for found in (*in_subject, *rest)] + meant
     if own:
@@ -53,6 +50,8 @@ def state(clause: Clause, discourse: Discourse) -> Statement | None:
             return None
         subject, opening = _person(person), shown(_person(person).name)
         mentions.insert(0, replace(person, is_subject=True))
+    elif not any(map(str.isalnum, voice.say(clause.subject).lower().removeprefix("the "))):
+        return None
     elif clause.head.pos_ == "PRON" and clause.head.i not in resolved:
         # It does not matter who "they" are in "they moved my desk to the sixth floor".
         acted = clause.verb.tag_ in ("VBD", "VBN") and stem(clause.verb.text) in stemmed("shifts") and "'s " in said
@@ -115,10 +114,8 @@ def _resolve(
                 resolved[word.i] = shown(_person(person).name) + "'s" * (word.tag_ == "PRP$")
                 meant.append(replace(person, is_subject=False))
         elif _is_anaphor(word, discourse) and discourse.thing and not nouns and not resolved:
-            dummy = (
-                (stem(clause.verb.text) in ("do", "make", "get") and discourse.plural is not None)
-                or (word == clause.head
-                and any(child.dep_ in ("xcomp", "ccomp") for child in clause.verb.rights))
+            dummy = (stem(clause.verb.text) in ("do", "make", "get") and discourse.plural is not None) or (
+                word == clause.head and any(child.dep_ in ("xcomp", "ccomp") for child in clause.verb.rights)
             )
             if (
                 discourse.plural in (None, word.lower_ != "it")
@@ -146,7 +143,12 @@ def _dangles(clause: Clause, resolved: dict[int, str]) -> bool:
         pointing = word.lower_ in ("it", "them", "him", "her", "that", "this", "those", "these") and word.tag_ != "PRP$"
         if pointing and word.dep_ in ("dobj", "pobj", "nsubj"):
             # "It" stands for nothing in "I made it to the final" and "I hate it when it rains".
-            idle = word.lower_ == "it" and word != clause.predicate[-1] and word.nbor().lower_ in ("to", "when", "if")
+            idle = (
+                word.lower_ == "it"
+                and stem(clause.verb.text) in stems("make hate like love")
+                and word != clause.predicate[-1]
+                and word.nbor().lower_ in ("to", "when", "if")
+            )
             return not idle
     return False
 
@@ -195,8 +197,8 @@ def _third_party(
     if lone and stem(name) not in RELATIONS and (unknown or _acts_as_person(name, predicate)):
         return Subject(name.title(), True, noun=name), Mention(name=name.title(), kind="person", is_subject=True)
     if clause.subject[0].pos_ != "PROPN" and not owner and not name[:2].isupper():
-        name = noun = name[0].lower() + name[1:]
-    return Subject(name, stem(noun.split()[-1]) in RELATIONS, owner or None, noun), None
+        name = noun = name[:1].lower() + name[1:]
+    return Subject(name, head(noun) in RELATIONS, owner or None, noun), None
 
 
 def _is_singular(clause: Clause) -> bool:
@@ -237,9 +239,11 @@ def _names_value(clause: Clause, lexicon: frozenset[str]) -> bool:
         return False
     if len(rest) <= 2 and rest[0].lower_ not in lexicon:
         return True
-    head = next((word for word in rest if word.head == clause.verb), rest[0])
+    if rest[0].ent_type_ == "NORP" or (clause.head.lower_ == "i" and rest[0].pos_ != "PROPN"):
+        return False
+    noun = next((word for word in rest if word.head == clause.verb), rest[0])
     return (
-        head.pos_ in ("PROPN", "NUM", "X", "SYM")
-        or (head.pos_ == "NOUN" and len(rest) <= 3)
+        noun.pos_ in ("PROPN", "NUM", "X", "SYM")
+        or (noun.pos_ == "NOUN" and len(rest) <= 3)
         or rest[0].text[0].isupper()
     )

@@ -92,6 +92,7 @@ def _agreeing(tokens: Sequence[Token], agree: Callable[[str], str]) -> dict[int,
         for word in verb.conjuncts
         if word.i > verb.i
         and word.tag_ in ("VBP", "VB")
+        and word.nbor(-1).pos_ in ("CCONJ", "PUNCT", "ADV")
         and not any(left.dep_ in ("nsubj", "aux") for left in word.lefts)
     ]
     return {word.i: agree(word.lower_) for word in (verb, *joined)}

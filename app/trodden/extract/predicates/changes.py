@@ -25,6 +25,8 @@ _WHOLE = ("everything", "it all", "")
 def demise(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion | None:
     active = _active(predicate)
     length = active.opening(stemmed("demises"))
+    if predicate.words[1:] == ["off"] and head(subject.noun) in stemmed("happenings") and not base.negated:
+        return replace(base.ended("does", subject.noun), subject=subject.owner or USER)
     if not length or not subject.noun or base.negated or not is_past(active.words[0]):
         return None
     rest = without_dates(active.after(length))
@@ -51,6 +53,10 @@ def shift(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion 
         remade = kind_of(result["new"]) in ("colour", "condition") or verb in stems("rewrite")
         if remade and kind_of(result["new"]):
             return replace(_moved(subject, base, result["thing"], result["new"]), attribute="description")
+    if verb in stems("change switch") and subject.is_person and re.fullmatch(r"[a-z]+s", kind := without_dates(rest)):
+        # "Changed doctors"
+        attribute = "employer" if kind == "jobs" else canonical(kind[:-1])
+        return replace(base, attribute=attribute, value=f"a new {kind[:-1]}", change="replaced")
     found = _SHIFT.match(rest) if verb in stemmed("shifts") else None
     if not found:
         return None
@@ -60,6 +66,8 @@ def shift(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion 
         return None if carried else _moved(subject, base, thing, new)
     if not subject.is_person:
         went = verb == "go" and not any(map(str.isdigit, new))
+        if subject.owner and (attribute := canonical(subject.noun)) in ATTRIBUTES and not went:
+            return replace(base, subject=subject.owner, attribute=attribute, value=new, change="replaced")
         return None if went else replace(base, attribute="is", value=new, change="replaced")
     if verb == "go" and not ("back" in active.words[:2] and attribute_of(new) == "uses"):
         return None

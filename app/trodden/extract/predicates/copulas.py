@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from trodden.domain.claim import USER
-from trodden.extract.attributes import ATTRIBUTES
+from trodden.extract.attributes import ATTRIBUTES, KINDS
 from trodden.extract.dates import without_dates
 from trodden.extract.predicates.assertion import Assertion, Subject
 from trodden.extract.predicates.values import (
@@ -28,6 +28,7 @@ _ROLE = re.compile(
 _CHARGE = re.compile(
     r"(?:(?:own|lead|run|manage|head|chair|maintain)s|is (?:in charge of|responsible for)) (?P<thing>the .+)"
 )
+_NAME = re.compile(r"[A-Z][a-z]+(?: [A-Z][a-z]+)?")
 _BECOMINGS = ("diet", "work_mode", "work_hours")
 
 
@@ -38,7 +39,9 @@ def holder(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion
     text = without_dates(predicate.text)
     turned = replace(base, value=subject.name, is_event=False)
     owned = _OWNED.match(without_dates(predicate.after(1))) if predicate.words[0] in ("is", "are") else None
-    if owned and (head(owned["noun"]) in RELATIONS or _is_favourite(owned["noun"])):
+    kind = kind_of(subject.noun)
+    roles = RELATIONS.union(stems(KINDS[kind].names if kind else ""))
+    if owned and (head(owned["noun"]) in roles or _is_favourite(owned["noun"])):
         return replace(turned, subject=owned["owner"], attribute=noun_attribute(owned["noun"]))
     if not subject.is_person:
         return None
@@ -65,6 +68,14 @@ def copula(subject: Subject, predicate: Predicate, base: Assertion, names_value:
         base = replace(base, change="became")
     value = value[moved.end() :] if moved else value
     base = replace(base, value=value, is_event=base.tense == "past" and base.change in ("none", "added"))
+    if (
+        names_value
+        and not subject.noun
+        and _NAME.fullmatch(name := main_part(value))
+        and not kind_of(name)
+        and not base.is_event
+    ):
+        return replace(base, attribute="name", value=name)
     if subject.is_person and (personal := _personal(base, without_dates(value), returned=bool(moved))):
         return personal
     indefinite, setting = value.lower().startswith(("a ", "an ")), _is_setting(subject.noun, value)
@@ -82,7 +93,9 @@ def _is_favourite(noun: str) -> bool:
 
 def _is_setting(noun: str, value: str) -> bool:
     figure = re.search(r"[\d@]", value) or without_dates(value) != value or kind_of(value)
-    short = len(value.split()) <= 3 and value.split()[0] not in listed("adverbs", "prepositions")
+    short = (
+        len(value.split()) <= 3 and " to " not in value and value.split()[0] not in listed("adverbs", "prepositions")
+    )
     measured = head(noun) in stemmed("measures") and bool(figure)
     return _is_favourite(noun) or measured or (head(noun) in stemmed("settings") and short)
 
@@ -98,12 +111,17 @@ def _personal(base: Assertion, value: str, *, returned: bool) -> Assertion | Non
     # Without a word of change, "I'm at Starbucks" is only where someone sits.
     if link == "at" and base.change == "became" and is_name(rest) and kind is None and not returned:
         return replace(base, attribute="employer", value=rest)
-    if link == "in" and kind in PLACES and base.change == "became" and main_part(rest) == rest:
+    if (
+        link == "in"
+        and (kind in PLACES or (kind is None and rest.istitle()))
+        and base.change == "became"
+        and main_part(rest) == rest
+    ):
         return replace(base, attribute="residence", value=rest)
     if attribute and head(value) in stems(ATTRIBUTES[attribute].nouns):
         fits = link in ("on", "in") or value[0].isdigit() or link == "a"
         return replace(base, attribute=attribute, value=rest if link in ("on", "in") else value) if fits else None
-    if link in listed("prepositions") and attribute != "diet":
+    if (link in listed("prepositions") and attribute != "diet") or not listed("verdicts").isdisjoint(value.split()):
         return None
     if attribute == "diet" or (attribute in ("marital_status", "occupation") and kind_of(main_part(value).split()[-1])):
         return None if re.match("engaged (?:in|with) ", value) else replace(base, attribute=attribute, value=value)

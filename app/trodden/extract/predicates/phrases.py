@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from trodden.extract.dates import without_dates
 from trodden.extract.predicates.assertion import Assertion, Subject
-from trodden.extract.predicates.values import attribute_of, bare, head, is_name, kind_of, noun_attribute
+from trodden.extract.predicates.values import attribute_of, bare, head, is_name, kind_of, main_part, noun_attribute
 from trodden.extract.predicates.verbs import Phrase, Predicate, find_phrases
 from trodden.extract.words import RELATIONS, find_words, is_gerund, is_past, listed, stem, stemmed, stems
 
 _NEW_ONE = re.compile(r"\w+ an? (?:brand )?new (?P<noun>[\w ]+?)(?:(?:,|:| named| called| at| as) (?P<name>.+))?$")
+_NEW_JOB = re.compile(r"\w+ an? (?:[\w-]+ ){0,3}(?:job|role|position) (?:as .+? )?(?:at|with) (?P<employer>.+)")
+_LONG_SINCE = re.compile(r" for (?:\w+ ){0,3}(?:years?|months?|ages)$")
 _GETTING = stems("have get see find hire start")
 
 
@@ -17,7 +19,7 @@ def by_phrase(subject: Subject, predicate: Predicate, base: Assertion) -> Assert
     if subject.is_person and (found := _new_one(predicate, base) or _membership(predicate, base)):
         return found
     for phrase, rest in find_phrases(predicate):
-        value = without_dates(rest)
+        value = _LONG_SINCE.sub("", without_dates(rest))
         if (subject.is_person or phrase.attribute in ("uses", "has")) and _takes(phrase, predicate, value):
             return _asserted(phrase, predicate, base, rest if phrase.attribute in ("has", "birthday") else value)
     return None
@@ -25,7 +27,14 @@ def by_phrase(subject: Subject, predicate: Predicate, base: Assertion) -> Assert
 
 def _new_one(predicate: Predicate, base: Assertion) -> Assertion | None:
     """ "I have a new dentist" ends the old one, whether or not it names the new."""
-    found = _NEW_ONE.match(without_dates(predicate.text))
+    text = without_dates(predicate.text)
+    if (
+        (job := _NEW_JOB.match(text))
+        and stem(predicate.words[0]) in stems("get take start land accept")
+        and not base.negated
+    ):
+        return base.begun("employer", job["employer"])
+    found = _NEW_ONE.match(text)
     if not found or base.negated or stem(predicate.words[0]) not in _GETTING:
         return None
     if head(found["noun"]) in stemmed("roles"):
@@ -50,10 +59,16 @@ def _membership(predicate: Predicate, base: Assertion) -> Assertion | None:
 def _takes(phrase: Phrase, predicate: Predicate, value: str) -> bool:
     """Whether the words after a phrase can be its value."""
     first = next((word[0].lower() for word in find_words(value)), "")
+    if phrase.attribute == "pregnancy":
+        return phrase.sense == "verbs" or is_past(predicate.words[0])
     if phrase.wants_name:
-        return is_name(value) and not re.search(r" at \d| (?:early|alone|a )", value)
+        return is_name(value) and not re.search(r" at \d| (?:early|alone|a |for (?:lunch|dinner|coffee|drinks))", value)
     if phrase.sense == "ends":
         return _can_end(phrase, predicate, value, first)
+    if phrase.attribute == "uses" and phrase.sense == "starts":
+        return attribute_of(value) == "uses"
+    if phrase.attribute == "salary":
+        return stem(predicate.words[0]) == "earn" or bool(re.match(r"(?:\w+ )?(?:[$£€]\d|\d+k\b)", value))
     if phrase.attribute == "employer":
         return (
             first not in listed("unnamed", "pronouns") and first[:1].isalpha() and head(value) not in stemmed("spots")
@@ -77,6 +92,15 @@ def _can_end(phrase: Phrase, predicate: Predicate, value: str, first: str) -> bo
     verb = predicate.words[0]
     if not (is_past(verb) or is_gerund(verb) or stem(verb) == "be" or predicate.tense == "future"):
         return False
+    if phrase.attribute == "has":
+        parted = stem(verb) != "give" or bool(re.search(r" (?:to|away)\b", value))
+        return (
+            parted and first in ("their", "my", "his", "her", "our") and head(value) not in RELATIONS - stemmed("pets")
+        )
+    if predicate.words[1:3] == ["back", "from"]:
+        return head(value) in stemmed("absences")
+    if head(value) in stemmed("occasions"):
+        return value.endswith("s")
     if phrase.attribute != "does" or not first:
         return phrase.attribute != "does" or verb == "quit"
     if stem(verb) in stems("finish close drop stop") and len(phrase.choices) == 1:
@@ -85,17 +109,18 @@ def _can_end(phrase: Phrase, predicate: Predicate, value: str, first: str) -> bo
             value[0].isupper() or attribute_of(value) == "uses" or stem(verb) in ("drop", "stop")
         )
         return (named or head(value) in stemmed("concluded")) and first not in listed("prepositions")
-    return first not in listed("prepositions", "pronouns") and head(value) not in stemmed("occasions")
+    return first not in listed("prepositions", "pronouns")
 
 
 def _asserted(phrase: Phrase, predicate: Predicate, base: Assertion, value: str) -> Assertion:
     happened = base.tense == "past" and base.change not in ("past", "ended")
     if phrase.sense == "ends" and not base.negated:
+        value = {"pregnancy": "", "has": main_part(value).removesuffix(" away")}.get(phrase.attribute, value)
         return base.ended(phrase.attribute if value or phrase.attribute != "does" else "employer", value)
     if phrase.sense == "ends" or (phrase.sense == "starts" and base.negated):
         return replace(base, is_event=happened)
     if phrase.sense == "starts":
-        if phrase.attribute == "has" and stem(predicate.words[0]) != "be" and not _is_kept(value):
+        if phrase.attribute == "has" and stem(predicate.words[0]) != "be" and not _is_kept(without_dates(value)):
             return replace(base, is_event=happened)
         return base.begun(phrase.attribute, value)
     if predicate.begun and base.change == "none":
@@ -110,4 +135,9 @@ def _is_kept(value: str) -> bool:
     words = stems(bare(value))
     gift = any(word in RELATIONS - stemmed("pets") for word in words)
     durable = attribute_of(value) in ("uses", "vehicle") or head(value) in stemmed("pets", "goods")
-    return durable and not gift and not value.startswith(("their ", "my ", "the "))
+    return (
+        durable
+        and not gift
+        and head(value) not in stemmed("accessories")
+        and not value.startswith(("their ", "my ", "the "))
+    )

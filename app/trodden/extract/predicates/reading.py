@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from trodden.domain.claim import Change
 from trodden.extract.dates import without_dates
 from trodden.extract.predicates.assertion import Assertion, Subject
 from trodden.extract.predicates.changes import demise, shift
@@ -13,13 +14,13 @@ from trodden.extract.predicates.verbs import Predicate, read_verbs
 _RATHER = re.compile(r"(?P<new>.+?\w)(?:,? (?:instead of|rather than)|(?:,| and) not) (?P<old>.+)", re.I)
 
 
-def read(subject: Subject, text: str, *, names_value: bool = False, news: bool = False) -> Assertion | None:
-    """`names_value` says that what follows "is" is a name or a noun, and `news` that a change was announced."""
+def read(subject: Subject, text: str, *, names_value: bool = False, news: Change = "none") -> Assertion | None:
+    """`names_value` says that a name or a noun follows "is", and `news` is what other words said of change."""
     predicate = read_verbs(text)
     if not predicate.words:
         return None
-    if news and predicate.change == "none":
-        predicate = replace(predicate, change="became")
+    if predicate.change == "none":
+        predicate = replace(predicate, change=news)
     if not predicate.negated and (rather := _RATHER.match(predicate.text)):
         kept = _read(subject, replace(predicate, text=rather["new"]), names_value)
         if not kept.is_event and kept.attribute != "likes":

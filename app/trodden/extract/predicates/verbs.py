@@ -28,6 +28,10 @@ _MOMENT = re.compile(r"\b(?:right now|for now|at the moment)\b", re.I)
 _LAPSE = re.compile(
     r"^(?P<said>ha(?:s|ve) not .+) (?:since (?:last )?(?:[A-Z]\w+(?<!day)|\d{4})|(?:in|for) (?:\w+ )?(?:months|years))$"
 )
+# "Has lived here for years" is still so.
+_CONTINUING = re.compile(
+    r"ha(?:s|ve) (?:always |(?!not|never).*\b(?:since|for (?:\w+ ){0,3}(?:years?|months?|weeks?|ages|while))\b)"
+)
 _ONE_MORE = re.compile(r"\b(?:another|other|an? (?:second|third|extra|additional|spare|side|backup))\b", re.I)
 _NEWS = re.compile(r"\b(?:new|actually|currently|lately|since the|starting|as of)\b", re.I)
 _SKIPPED = listed("determiners", "adverbs") | {"new", "back", "over", "big", "huge", "old"}
@@ -96,7 +100,7 @@ def _length(phrase: Phrase, words: list[str]) -> int:
     at = 0
     for choice in phrase.choices:
         while at < len(words) and words[at] not in choice and stem(words[at]) not in choice:
-            if words[at] not in _SKIPPED:
+            if words[at] not in _SKIPPED or words[at : at + 2] == ["back", "from"]:
                 return 0
             at += 1
         if at == len(words):
@@ -119,10 +123,11 @@ def read_verbs(text: str) -> Predicate:
     predicate = Predicate(
         " ".join(text.replace("cannot", "can not").split()).strip(", "), negated=change == "ended", change=change
     )
+    continuing = _CONTINUING.match(predicate.text)
     while shorter := _without_auxiliary(predicate):
         predicate = shorter
     words = predicate.words
-    if words and is_past(words[0]) and predicate.tense == "present" and words[0] != "been":
+    if words and is_past(words[0]) and predicate.tense == "present" and words[0] != "been" and not continuing:
         return replace(predicate, tense="past")
     return predicate
 
@@ -170,6 +175,8 @@ def _without_auxiliary(predicate: Predicate) -> Predicate | None:
 def _planned(predicate: Predicate) -> Predicate | None:
     """ "Going to move" is a plan, and "going to Rome" a journey."""
     rest = replace(predicate, text=predicate.after(2), tense="future")
+    if predicate.words[0] == "decided" and rest.words[:1] == ["use"]:
+        return replace(rest, tense="present")
     is_verb = rest.words and (stem(rest.words[0]) in _PHRASES or predicate.words[0] != "going")
     return rest if is_verb else None
 

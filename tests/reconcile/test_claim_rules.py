@@ -1,0 +1,261 @@
+import subprocess
+import sys
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from benchmarks.reconcile import Ledger, Pair, judge
+from tests.support.extraction import NOW, claims, extractor
+from trodden.reconcile.claims import lookup_keys, reconcile
+from trodden.reconcile.records import Known, Retirement
+
+MARCH = datetime(2026, 3, 1, tzinfo=UTC)
+
+
+def day(number):
+    return NOW + timedelta(days=number)
+
+
+def told(*turns):
+    """A turn is its text, or its text and its fields. Each comes a day after the last unless it has its own time."""
+    ledger = Ledger()
+    for number, said in enumerate(turns):
+        text, fields = (said, {}) if isinstance(said, str) else said
+        for claim in claims(text, **{"occurred_at": day(number)} | fields):
+            ledger.tell(claim)
+    return [claim for claim in ledger.claims.values() if claim.kind not in ("event", "commitment")]
+
+
+def statuses(*turns):
+    return [(claim.value, claim.status) for claim in told(*turns)]
+
+
+def fact(number, text, **fields):
+    return Known(id=str(number), text=text, occurred_at=day(number), **fields)
+
+
+def york(number=0, **fields):
+    return fact(number, "Lives in York.", subject="user", attribute="residence", value="York", **fields)
+
+
+def lisbon(number=1, **fields):
+    return fact(number, "Lives in Lisbon.", subject="user", attribute="residence", value="Lisbon", **fields)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("I like figs.", "I like plums."),
+        ("I have a dog.", "I have a cat."),
+        ("I have a dog.", "I have a cat now"),
+        ("My sister lives in Leeds.", "I live in York."),
+        ("I bake sourdough on Sundays.", "I play chess on Sundays."),
+        ("Locker 214 is mine.", "Locker 215 is Ana's."),
+        ("My brother Tom lives in Leeds.", "My boss Tom lives in Bath."),
+        ("I live in York", "I live in England"),
+        ("I live in York", "I'm in Paris this week"),
+        ("I live in York", "we moved to Postgres"),
+        ("I work at Acme", "I also work at a bar on weekends"),
+        ("I work at Acme", "I left work early"),
+        ("I like coffee", "I gave up coffee"),
+        ("I drink coffee", "I don't drink coffee after 3pm"),
+        ("I drink coffee", "I'm not drinking coffee this week"),
+        ("I have a coffee table", "quit coffee"),
+        ("I have two dogs", "my dog died"),
+        ("I have an iPhone", "I bought my mum a Samsung"),
+        ("I have a phone", "I dropped my phone"),
+        ("I use vim at home", "I use VS Code at work now"),
+        ("We use Postgres", "we use Redis now"),
+        ("The meeting is on Friday", "the meeting is in room 4"),
+        ("I wake up at 6", "I wake up at 9 on weekends"),
+        ("My dentist is Dr Hale", "my dentist is Irish"),
+        ("I smoke", "I'm going to quit smoking"),
+    ],
+)
+def test_a_compatible_fact_is_kept(first, second):
+    assert judge(extractor(), Pair(first, second, "compatible", "")) == "kept"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("I live in York", "I live in New York"),
+        ("I live in Austin", "just moved to denver"),
+        ("i work at acme", "quit acme, at globex now"),
+        ("i work at stripe", "got laid off"),
+        ("I use vim", "switched to helix"),
+        ("I use Foo for invoices", "I use Quux for invoices now"),
+        ("We deploy on Tuesdays", "The deploy day is now Thursday"),
+        ("Standup is at 9:30", "standup moved to 10"),
+        ("I pay $900 in rent", "my rent is $1,000 now"),
+        ("I have two kids", "we have three kids"),
+        ("I drive a Honda Civic", "sold the car"),
+        ("I have a cat called Milo", "Milo passed away last week"),
+        ("I love sushi", "can't stand sushi anymore"),
+        ("I don't have a car", "bought a car!"),
+        ("I smoke", "I used to smoke"),
+        ("I'm vegetarian", "started eating meat again"),
+        ("Ines is the tech lead.", "Farid is the tech lead now"),
+        ("My doctor is Dr Lee", "I changed doctors"),
+        ("Short replies, please", "I prefer detailed answers"),
+        ("To release: tag it, then build.", "To release: build, sign it, then tag it."),
+    ],
+)
+def test_a_contradicted_fact_is_retired(first, second):
+    assert judge(extractor(), Pair(first, second, "update", "")) == "retired"
+
+
+def test_a_new_dentist_supersedes_the_old():
+    found = statuses("My dentist is Dr Hale.", "My dentist is now Dr Vance.")
+    assert found == [("Dr Hale", "superseded"), ("Dr Vance", "active")]
+
+
+def test_a_new_employer_is_a_state_and_not_only_an_event():
+    found = told("I work at Northwind.", "I've left Northwind. I'm at Contoso now.")
+    current = [(claim.attribute, claim.value) for claim in found if claim.status == "active" and not claim.negated]
+    assert current == [("employer", "Contoso")]
+
+
+def test_a_job_that_starts_in_march_ends_the_old_one_then():
+    old, new = told("I work at Northwind.", "I start at Contoso in March.", "I work at Northwind.")
+    assert (old.status, old.valid_until) == ("active", MARCH)
+    assert (new.status, new.valid_from, new.valid_until) == ("active", MARCH, None)
+
+
+def test_the_present_job_told_after_the_next_holds_until_it_starts():
+    new, old = told("I start at Contoso in March.", "I work at Northwind.")
+    assert (old.status, old.valid_until, new.status, new.valid_until) == ("active", MARCH, "active", None)
+
+
+def test_no_longer_is_stored_and_current():
+    old, new = told("I enjoy jogging.", "I no longer enjoy jogging.")
+    assert (old.status, new.status, new.negated) == ("superseded", "active", True)
+
+
+def test_used_to_is_history_and_leaves_the_present_alone():
+    assert statuses("I live in York.", "I used to live in Hull.") == [("York", "active"), ("Hull", "superseded")]
+
+
+def test_moving_back_makes_the_first_place_current_again():
+    found = statuses("I live in York.", "I moved to Leeds.", "I live in York.")
+    assert found == [("York", "superseded"), ("Leeds", "superseded"), ("York", "active")]
+
+
+def test_an_older_turn_imported_later_does_not_win():
+    present, past = told("I live in York.", ("I moved to Leeds.", {"occurred_at": day(-300)}))
+    assert (present.status, past.status, past.valid_until) == ("active", "superseded", NOW)
+
+
+def test_a_move_last_month_still_ends_what_was_said_yesterday():
+    old, new = told("I live in York.", "moved to berlin last month")
+    assert (old.status, new.status) == ("superseded", "active")
+    assert old.valid_until >= old.occurred_at
+
+
+def test_a_move_from_years_ago_is_left_undecided():
+    outcome = reconcile(lisbon(change="became", valid_from=day(-4000)), [york()])
+    assert (outcome.status, outcome.supersedes, outcome.conflicts_with) == ("active", (), ("0",))
+
+
+def test_preferences_in_two_scopes_both_hold():
+    found = told(("Short replies, please", {"scope": "work"}), ("I like long replies", {"scope": "research"}))
+    assert [(claim.scope, claim.status) for claim in found] == [("work", "active"), ("research", "active")]
+
+
+def test_a_scoped_preference_is_an_exception_to_the_general_one():
+    found = statuses("Short replies, please", ("I prefer long replies", {"scope": "research"}))
+    assert [status for _, status in found] == ["active", "active"]
+
+
+@pytest.mark.parametrize("origin", ["inferred", "observed"])
+def test_a_weaker_source_is_proposed_and_marked_as_conflicting(origin):
+    outcome = reconcile(lisbon(origin=origin), [york()])
+    assert (outcome.status, outcome.conflicts_with, outcome.supersedes) == ("proposed", ("0",), ())
+
+
+def test_what_the_person_said_beats_a_later_inference():
+    assert [lost.id for lost in reconcile(york(0), [lisbon(5, origin="inferred")]).supersedes] == ["5"]
+
+
+def test_the_same_fact_in_other_words_adds_a_source():
+    assert statuses("I love figs.", "i really like figs") == [("figs", "active")]
+    assert reconcile(york(1), [york(0)]).same_as == "0"
+    assert reconcile(york(1, scope="work"), [york(0)]).same_as is None
+
+
+def test_the_same_event_on_another_day_is_another_event():
+    pills = fact(0, "The user took their pills.", kind="event")
+    assert reconcile(replace(pills, id="again"), [pills]).same_as == "0"
+    assert reconcile(replace(pills, id="next", occurred_at=day(1)), [pills]).same_as is None
+
+
+def test_a_narrower_fact_refines_and_both_stay():
+    outcome = reconcile(fact(1, "I have a black dog"), [fact(0, "I have a dog")])
+    assert (outcome.refines, outcome.supersedes, outcome.why) == ("0", (), "narrows a known claim")
+
+
+def test_two_jobs_with_no_word_of_change_are_marked_as_disagreeing():
+    outcome = reconcile(fact(1, "I am a teacher"), [fact(0, "I am a nurse")])
+    assert (outcome.status, outcome.conflicts_with, outcome.supersedes) == ("active", ("0",), ())
+
+
+@pytest.mark.parametrize(
+    ("attribute", "old", "new", "replaced"),
+    [
+        ("call_time", "after lunch", "mornings", True),
+        ("call_time", "after lunch", "before lunch", True),
+        ("Alarm", "7am", "7pm", True),
+        ("job title", "engineer", "senior engineer", True),
+        ("location", "Paris", "Germany", True),
+        ("beta", "on", "off", True),
+        ("城市", "青岛", "北京", True),
+        ("hobby", "chess", "baking", False),
+        ("allergies", "nuts", "fish", False),
+        ("friend", "Ana", "Bo", False),
+        ("likes", "figs", "plums", False),
+    ],
+)
+def test_a_callers_new_value_replaces_the_old_unless_the_attribute_holds_many(attribute, old, new, replaced):
+    first, second = (
+        fact(number, f"{attribute}: {value}", subject="Noor", attribute=attribute, value=value, keyed=True)
+        for number, value in enumerate((old, new))
+    )
+    assert reconcile(second, [first]).supersedes == ((Retirement("0", day(1)),) if replaced else ())
+    assert reconcile(replace(second, subject="Ana"), [first]).supersedes == ()
+    assert not replaced or set(lookup_keys(first)) & set(lookup_keys(second))
+
+
+def test_a_callers_no_longer_is_read_from_the_text():
+    fields = {"subject": "Noor", "attribute": "likes", "value": "figs", "keyed": True}
+    outcome = reconcile(fact(1, "Noor no longer likes figs.", **fields), [fact(0, "Noor likes figs.", **fields)])
+    assert (outcome.same_as, [lost.id for lost in outcome.supersedes]) == (None, ["0"])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "replaced"),
+    [
+        ("Noor lives in York.", "Noor lives in Leeds.", True),
+        ("User's dentist is Dr. Hale", "User's dentist is Dr. Vance", True),
+        ("Works at Acme", "No longer works at Acme", True),
+        ("Noor lives in York.", "Ana lives in Leeds.", False),
+        ("Noor lives in York.", "Noor might live in Leeds.", False),
+        ("Noor lives in York.", "Noor will move to Leeds.", False),
+        ("Noor likes figs.", "Noor likes plums.", False),
+        ("Abita a Roma", "Lavora a Milano", False),
+    ],
+)
+def test_a_fact_with_only_text_is_read_where_that_is_safe(first, second, replaced):
+    assert bool(reconcile(fact(1, second), [fact(0, first)]).supersedes) == replaced
+
+
+def test_a_claims_keys_are_few_and_short_and_do_not_gather_all_likes():
+    keys = lookup_keys(fact(0, "x", subject="s" * 500, attribute="has", value=" ".join(f"w{n}x" for n in range(5000))))
+    assert len(keys) <= 16
+    assert max(map(len, keys)) <= 80
+    assert set(lookup_keys(fact(0, "I like figs"))).isdisjoint(lookup_keys(fact(1, "I like plums")))
+
+
+def test_reconciling_does_not_import_spacy():
+    code = "import sys, trodden.reconcile.claims, trodden.extract.own_words; sys.exit('spacy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
