@@ -81,7 +81,7 @@ async def resolve_graphs(
     if walk.waited:
         roots = await _still_shown(service, user, walk, limits)
     now, visits = utcnow(), _visits(walk, roots)
-    service.pointers.uses.note(user.user_id, visits, (key for key, visit in visits.items() if visit.state == "cached"))
+    service.pointers.uses.note(user.user_id, list(visits), (key for key, visit in visits.items() if visit.state == "cached"))
     asked, withheld = user.categories("ask"), Counter[Category]()
     for visit in visits.values():
         withheld.update(visit.withheld)
