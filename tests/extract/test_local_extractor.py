@@ -31,6 +31,7 @@ def erased(text, claim):
         ("new address: 4 Elm Road", ["The user's new address is 4 Elm Road."]),
         ("Remember that I'm allergic to penicillin", ["The user is allergic to penicillin."]),
         ("Write a poem about my dog", ["The user has a dog."]),
+        ("We picked a name for the puppy: Biscuit.", ["The user and others picked a name for the puppy: Biscuit."]),
         ("Board games are the best!", ["The user thinks board games are the best."]),
         ('I am reading "The Left Hand of Darkness".', ['The user is reading "The Left Hand of Darkness".']),
     ],

@@ -25,7 +25,8 @@ _MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|sept"
 _COUNT = r"\d{1,3}|" + "|".join(sorted(_COUNTS, key=len, reverse=True))
 _UNIT = "day|week|month|year"
 _PHRASE = re.compile(
-    rf"""\b(?:(?P<lead>until|till|til|through|since|from|starting(?:\ (?:on|in|from))?|as\ of|by|on|in|at|for|during)\ )?
+    rf"""\b(?:(?P<lead>until|till|til|through|since|from
+        |starting(?:\ (?:on|in|from))?|as\ of|by|on|in|at|for|during)\ )?
     (?:(?:just|about|around|almost|nearly|over|earlier|later
         |(?:early|late)(?!\ (?:last\ night|to|yes|this\ [me]))|the\ (?:(?P<end>end)|rest|start|beginning)\ of)\ )?
     (?: (?P<day>the\ day\ (?:before\ yesterday|after\ tomorrow)|yesterday|last\ night|today|tonight|tomorrow

@@ -12,6 +12,7 @@ _CONDITIONS = frozenset({"if", "unless", "whether", "suppose", "supposing", "ima
 _HELPERS = ("aux", "auxpass", "neg")
 # Past this many words, a predicate ends at its next pause.
 _LONG = 14
+_LONGEST_GLOSS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +131,7 @@ def _without_loose_end(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
     while tokens:
         last = tokens[-1]
         loose = last.lower_ in listed("joins", "trailers") and last.dep_ not in ("dobj", "pobj", "acomp")
-        if not loose and not (last.is_punct and last.text not in "\"”'%#"):
+        if not loose and not (last.is_punct and last.text not in "\"”'%#)"):
             break
         tokens = tokens[:-1]
     return tokens
@@ -151,4 +152,6 @@ def _ends_statement(tokens: tuple[Token, ...], at: int) -> bool:
     if token.lower_ in ("so", "which"):
         return token.dep_ != "advmod" or following.pos_ not in ("ADJ", "ADV", "VERB")
     late = at > _LONG and token.dep_ == "mark" and token.lower_ not in _CONDITIONS
-    return late or token.text in ("(", ":") or token.lower_ in ("but", "because")
+    # What follows a colon or stands in brackets is often the point: "a name for the puppy: Biscuit".
+    digression = token.text in ("(", ":") and len(tokens) - at > _LONGEST_GLOSS
+    return late or digression or token.lower_ in ("but", "because")

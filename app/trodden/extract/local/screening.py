@@ -69,7 +69,7 @@ def _emptiness(read: Predicate, own: bool) -> str | None:
     if own and (rest[:1] in (["sure"], ["glad"], ["sorry"], ["curious"]) or (verb == "could" and "agree" in rest)):
         return SMALL_TALK
     if not own:
-        return SMALL_TALK if not rest and stem(verb) in stemmed("reports", "light", "talk") | {"be"} else None
+        return SMALL_TALK if not rest and stem(verb) in stemmed("reports", "light", "hedges") | {"be"} else None
     if read.opening(stemmed("talk", "hedges", "tells")) and not (phrases and content):
         considers = verb == "thinking" and rest[:1] in (["of"], ["about"])
         plain = (

@@ -39,7 +39,7 @@ _QUESTION = re.compile(
           |(?:is|does|was|are)\ (?:it|that|this|your)\b|^(?:is|does|was|are)\ (?:my|the)\b
           |any\ (?:tips|ideas|advice|suggestions|recommendations|thoughts)\b)
     | \b(?:(?:what|how|where|which)(?:\ (?!I\b)\w+){{0,3}}\ )?(?:do|are|did|can|could|would)\ you\b(?!\ know,)
-    | \b(?:what|how)(?:\ about|'s\ your|\ is\ your|\ are\ your)\b 
+    | \b(?:what|how)(?:\ about|'s\ your|\ is\ your|\ are\ your)\b
     | (?:,|\band)\ (?:you|yourself|right)\?| \band\ you$""",
     re.VERBOSE | re.IGNORECASE,
 )

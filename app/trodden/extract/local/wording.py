@@ -40,6 +40,7 @@ def _after_they(verb: str) -> str:
 
 def sentence(text: str) -> str:
     text = text.replace('"', "") if text.count('"') % 2 else text
+    text = text if text.count("(") == text.count(")") else text.replace("(", "").replace(")", "")
     return f"{text[0].upper()}{text[1:].rstrip('.')}."
 
 
