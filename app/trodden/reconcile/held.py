@@ -46,6 +46,7 @@ class Held:
             subject_key=stance.subject_key,
             attribute=stance.attribute,
             value=stance.value,
+            keyed=record.direct and record.attribute is not None,
             negated=stance.negated,
             change=stance.change,
             origin=stance.origin,
