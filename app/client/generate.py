@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
+
 PACKAGE = Path(__file__).parent / "trodden_client"
 DOCUMENT = Path(__file__).parents[2] / "openapi" / "openapi.json"
 Schema = dict[str, Any]
@@ -116,9 +118,10 @@ class Writer:
             annotation, options = self._type(part, sent=False), []
             if field not in schema.get("required", ()):
                 annotation, options = _optional(annotation), ["default=None"]
-            if keyword.iskeyword(field):
+            attribute = f"{field}_" if hasattr(BaseModel, field) else _identifier(field)
+            if attribute != field:
                 options.append(f"alias={field!r}")
-            lines.append(f"{_identifier(field)}: {annotation}" + (f" = Field({', '.join(options)})" if options else ""))
+            lines.append(f"{attribute}: {annotation}" + (f" = Field({', '.join(options)})" if options else ""))
             lines += _docstring(part.get("description", ""))
         return f"class {_class_name(name, False)}(Model):\n" + textwrap.indent("\n".join(lines), "    ")
 

@@ -66,6 +66,8 @@ class Api:
 
     def as_user(self, user: str) -> Self:
         """A view that acts as that user, over the same connections. It needs the admin key or an `any_user` key."""
+        if not user:  # which would otherwise act as the key's own user
+            raise ValueError("as_user needs a user's id.")
         return self._with(user=user)
 
     def as_agent(self) -> Self:

@@ -17,6 +17,7 @@ class Said:
     role: str
     text: str
     name: str | None = None
+    call_id: str | None = None
 
 
 def get(thing: object, name: str) -> Any:
@@ -55,6 +56,10 @@ class Dialect(ABC):
         recalled = {"role": "user", "content": context}
         return {**body, self.field: [*messages[: place + 1], recalled, *messages[place + 1 :]]}
 
+    def memory_calls(self, messages: list[Any]) -> set[str]:
+        """The ids of calls to Anthropic's memory tool."""
+        return set()
+
     @abstractmethod
     def said(self, messages: list[Any]) -> Iterator[Said]:
         """What people, the model and tools said. System prompts, reasoning, images and files are left out."""
@@ -64,7 +69,7 @@ class Dialect(ABC):
         """As messages, the way that the caller will send them back."""
 
     @abstractmethod
-    def streamed(self, event: object, parts: dict[int, str]) -> list[Any] | None:
+    def streamed(self, event: object, parts: dict[int, Any]) -> list[Any] | None:
         """Adds the event to `parts`, and gives the reply if the event ends it."""
 
 
@@ -81,7 +86,7 @@ class OpenAIChat(Dialect):
         choices = get(response, "choices") or ()
         return [{"role": "assistant", "content": get(get(choice, "message"), "content")} for choice in choices[:1]]
 
-    def streamed(self, event: object, parts: dict[int, str]) -> list[Any] | None:
+    def streamed(self, event: object, parts: dict[int, Any]) -> list[Any] | None:
         for choice in get(event, "choices") or ():
             if not get(choice, "index"):
                 parts[0] = parts.get(0, "") + (get(get(choice, "delta"), "content") or "")
@@ -103,7 +108,7 @@ class OpenAIResponses(Dialect):
     def reply(self, response: object) -> list[Any]:
         return list(get(response, "output") or ())
 
-    def streamed(self, event: object, parts: dict[int, str]) -> list[Any] | None:
+    def streamed(self, event: object, parts: dict[int, Any]) -> list[Any] | None:
         ended = get(event, "type") in ("response.completed", "response.incomplete")
         return self.reply(get(event, "response")) if ended else None
 
@@ -121,26 +126,31 @@ class AnthropicMessages(Dialect):
         return {**body, "messages": [*messages[:place], asked, *messages[place + 1 :]]}
 
     def said(self, messages: list[Any]) -> Iterator[Said]:
-        # A copy of a memory file would outlive the file's deletion.
-        memory_calls: set[str] = set()
         for message in messages:
-            content = get(message, "content")
-            for block in () if isinstance(content, str) else content or ():
-                if get(block, "type") == "tool_use" and get(block, "name") == "memory":
-                    memory_calls.add(get(block, "id"))
-                elif get(block, "type") == "tool_result" and get(block, "tool_use_id") not in memory_calls:
-                    yield Said("tool", text_of(get(block, "content")))
+            for block in _blocks(message, "tool_result"):
+                yield Said("tool", text_of(get(block, "content")), call_id=get(block, "tool_use_id"))
             if get(message, "role") in ("user", "assistant"):
-                yield Said(get(message, "role"), text_of(content))
+                yield Said(get(message, "role"), text_of(get(message, "content")))
+
+    def memory_calls(self, messages: list[Any]) -> set[str]:
+        uses = [block for message in messages for block in _blocks(message, "tool_use")]
+        return {get(block, "id") for block in uses if get(block, "name") == "memory"}
 
     def reply(self, response: object) -> list[Any]:
         return [{"role": "assistant", "content": get(response, "content")}]
 
-    def streamed(self, event: object, parts: dict[int, str]) -> list[Any] | None:
-        if get(delta := get(event, "delta"), "type") == "text_delta":
-            parts[get(event, "index")] = parts.get(get(event, "index"), "") + get(delta, "text")
+    def streamed(self, event: object, parts: dict[int, Any]) -> list[Any] | None:
+        if block := get(event, "content_block"):
+            parts[get(event, "index")] = {name: get(block, name) or "" for name in ("type", "text", "id", "name")}
+        elif get(delta := get(event, "delta"), "type") == "text_delta":
+            parts[get(event, "index")]["text"] += get(delta, "text")
         ended = get(event, "type") == "message_stop"
-        return [{"role": "assistant", "content": "\n".join(parts.values())}] if ended else None
+        return [{"role": "assistant", "content": list(parts.values())}] if ended else None
+
+
+def _blocks(message: Any, kind: str) -> list[Any]:
+    content = get(message, "content")
+    return [] if isinstance(content, str) else [block for block in content or () if get(block, "type") == kind]
 
 
 BY_PATH: dict[str, Dialect] = {

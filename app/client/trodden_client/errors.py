@@ -25,6 +25,10 @@ class Forbidden(TroddenError):
     """The key may not do this."""
 
 
+class Unapproved(TroddenError):
+    """A pointer that writes needs the person's approval first."""
+
+
 class NotFound(TroddenError):
     """There is no such thing, or this key may not see it."""
 
@@ -69,6 +73,7 @@ _BY_CODE: dict[str, type[TroddenError]] = {
     "unauthenticated": Unauthenticated,
     "over_budget": OverBudget,
     "forbidden": Forbidden,
+    "approval_required": Unapproved,
     "not_found": NotFound,
     "conflict": Conflict,
     "too_large": TooLarge,

@@ -4,6 +4,7 @@ import hashlib
 import threading
 import time
 import warnings
+from collections import deque
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -23,6 +24,7 @@ _TEXT_CHARS = 1_000_000
 # Trodden lines a window up with what it has, so a long history need not be sent whole each time.
 _WINDOW = 200
 _LOOP_S, _LOOPS = 300, 256
+_MEMORY_CALLS = 1024
 
 
 class ToolLoops:
@@ -54,6 +56,8 @@ class Memory:
     tool_results: bool
     on_recall: Callable[[Answer], object] | None
     loops: ToolLoops = field(default_factory=ToolLoops)
+    memory_calls: deque[str] = field(default_factory=lambda: deque(maxlen=_MEMORY_CALLS))
+    """Kept from replies, since with a thread on the provider's side a result comes without the call that it answers."""
 
 
 class Exchange:
@@ -62,7 +66,7 @@ class Exchange:
         self._messages = dialect.messages(body)
         given = body.get(dialect.field)
         self._body = {**body, dialect.field: self._messages} if given and not isinstance(given, str) else body
-        self._parts: dict[int, str] = {}
+        self._parts: dict[int, Any] = {}
 
     def recall(self) -> Flow[Body]:
         """The body to send. The caller's own is not touched."""
@@ -98,10 +102,13 @@ class Exchange:
 
     def remember(self, reply: list[Any]) -> Flow[None]:
         memory = self._memory
+        memory.memory_calls.extend(self._dialect.memory_calls(reply))
+        # A copy of a memory file would outlive the file's deletion.
+        private = {*memory.memory_calls, *self._dialect.memory_calls(self._messages)}
         messages = [
             {"role": said.role, "content": said.text[:_TEXT_CHARS], "name": said.name}
             for said in self._dialect.said([*self._messages, *reply])
-            if said.text.strip() and (memory.tool_results or said.role != "tool")
+            if said.text.strip() and said.call_id not in private and (memory.tool_results or said.role != "tool")
         ]
         if not (memory.remember and messages):
             return

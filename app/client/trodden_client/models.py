@@ -510,7 +510,7 @@ class Resolved(Model):
 class Resolver(Model):
     name: str
     description: str
-    schema: dict[str, Any]
+    schema_: dict[str, Any] = Field(alias="schema")
     """A JSON Schema of its `args`."""
     min_inputs: int
     max_inputs: int

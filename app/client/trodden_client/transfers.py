@@ -48,9 +48,17 @@ class Transfers(Api):
                 Path(partial.name).unlink(missing_ok=True)
 
     @operation
-    def import_file(self, path: str | os.PathLike[str]) -> Flow[models.Imported]:
-        """Import an export of Trodden's, ChatGPT's, Claude's or Mem0's. Importing it twice adds nothing."""
-        request = self._request("POST", "/v1/import", headers={"Content-Length": str(Path(path).stat().st_size)})
+    def import_file(
+        self, path: str | os.PathLike[str], *, encoding: str | None = None, mem0_user: str | None = None
+    ) -> Flow[models.Imported]:
+        """Import an export of Trodden's, ChatGPT's, Claude's or Mem0's. Importing it twice adds nothing.
+
+        encoding: Of a file that is not Unicode.
+        mem0_user: Whose memories to take from a Mem0 dump; `*` for all.
+        """
+        options = {name: value for name, value in (("encoding", encoding), ("mem0_user", mem0_user)) if value}
+        size = str(Path(path).stat().st_size)
+        request = self._request("POST", "/v1/import", headers={"Content-Length": size}, params=options)
         request.stream = _Upload(Path(path))
         request.extensions["timeout"]["read"] = None  # the reply comes when all of it is stored
         return self._parse((yield from self._send(request, repeatable=True)), models.Imported)

@@ -48,11 +48,11 @@ async def slice_memories(
         return len(ids), list((await views.get(ids[start : start + size])).values())[::-1]
 
 
-async def get_ancestry(service: Service, caller: Caller, memory_id: str) -> list[Memory]:
-    """The memory and those that it replaced, however long ago, oldest first."""
+async def get_ancestry(service: Service, caller: Caller, ids: list[str]) -> list[Memory]:
+    """The memories and those that they replaced, however long ago, oldest first."""
     async with reading(service.database, caller.user.user_id) as tenant:
         views = Views(tenant, caller.reader)
-        wave = found = await views.get(await require(views, [memory_id]))
+        wave = found = await views.get(ids)
         while wave := {memory.id: memory for memory in await views.replaced_by(wave) if memory.id not in found}:
             found = found | wave
     return sorted(found.values(), key=lambda memory: memory.seq)

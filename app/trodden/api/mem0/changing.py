@@ -4,11 +4,11 @@ from typing import Any
 
 from trodden.api.mem0.filters import parsed, translate
 from trodden.api.mem0.labels import KEY, first_id, labels_of, show, stamp
-from trodden.api.mem0.reading import current, versions
+from trodden.api.mem0.reading import current
 from trodden.api.mem0.requests import Delete, DeleteAll, Update, moment_of
 from trodden.domain.times import utcnow
 from trodden.domain.user import Caller
-from trodden.service import correction, deletion
+from trodden.service import correction, deletion, memories
 from trodden.service.core import Service
 from trodden.service.labels import relabel
 from trodden.service.lookup import Selection
@@ -35,8 +35,12 @@ async def update(service: Service, caller: Caller, memory_id: str, request: Upda
 
 async def delete(service: Service, caller: Caller, memory_id: str, request: Delete) -> dict[str, Any]:
     memory = await current(service, caller, memory_id)
-    doomed = await versions(service, caller, memory) if request.delete_linked else [memory]
-    await deletion.delete(service, caller, Selection([each.id for each in doomed]), dry_run=False)
+    doomed = [memory.id]
+    if request.delete_linked:
+        # One sentence can give an event and a state. They go together, and either may be what superseded something.
+        falling = (await deletion.delete(service, caller, Selection(doomed), dry_run=True)).ids
+        doomed = [each.id for each in await memories.get_ancestry(service, caller, falling)]
+    await deletion.delete(service, caller, Selection(doomed), dry_run=False)
     return {"message": "Memory deleted successfully!"}
 
 

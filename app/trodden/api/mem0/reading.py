@@ -85,15 +85,11 @@ async def current(service: Service, caller: Caller, memory_id: str) -> Memory:
     return memory
 
 
-async def versions(service: Service, caller: Caller, memory: Memory) -> list[Memory]:
-    """The memory and all that it updated or superseded, oldest first."""
-    return [each for each in await memories.get_ancestry(service, caller, memory.id) if each.status != "revoked"]
-
-
 async def history(service: Service, caller: Caller, memory_id: str) -> list[dict[str, Any]]:
     memory = await current(service, caller, memory_id)
     entries: list[dict[str, Any]] = []
-    for version in await versions(service, caller, memory):
+    versions = await memories.get_ancestry(service, caller, [memory.id])
+    for version in (each for each in versions if each.status != "revoked"):
         shown, when = show(version, caller), stamp(version.captured_at)
         entries.append(
             {
