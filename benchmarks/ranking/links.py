@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from trodden.domain.link import FOLLOWS, Link
+from trodden.domain.link import FOLLOWS, Holder, Link
 from trodden.domain.memory import Memory
-from trodden.evolve.linking import Holder, by_name, nearest_holders
+from trodden.evolve.linking import by_name, nearest_holders
 from trodden.evolve.names import find_names
 from trodden.retrieve.walks.graph import Graph
 

@@ -93,3 +93,12 @@ def test_a_replay_shows_the_present_state_and_recreates_nothing(person):
     person.post("/v1/delete", ids=[first["episodes"][0]["id"]])
     replay = person.call("POST", "/v1/remember", **request)
     assert (replay["id"], replay["episodes"], person.memories()) == (first["id"], [], [])
+
+
+def test_a_message_with_no_ref_among_others_that_have_one_is_stored_once(person):
+    history = [
+        {"role": "user", "content": "One.", "ref": "a"},
+        *chat("Two?"),
+        {"role": "user", "content": "Three.", "ref": "b"},
+    ]
+    assert send(person, history) == send(person, history)

@@ -85,8 +85,8 @@ def test_a_ranking_made_on_one_replica_serves_another_until_the_version_moves(
     first = person.resolve(**asked)
     with redis.from_url(replica.servers.redis_url) as cache:
         eventually(lambda: cache.hlen(user_key(user_id_of(person.handle), "rankings")) == 2)
-    ranked, rank = [], search.rank
-    monkeypatch.setattr(search, "rank", lambda *given: ranked.append(given) or rank(*given))
+    ranked, rank = [], search.score
+    monkeypatch.setattr(search, "score", lambda *given: ranked.append(given) or rank(*given))
 
     second = person.on(other_replica).resolve(**asked)
     assert not ranked and second["recall_id"] != first["recall_id"]

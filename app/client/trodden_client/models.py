@@ -91,6 +91,8 @@ class Consolidated(Model):
     """The turns of those summaries' conversations. They stay searchable."""
     proposed: list[str]
     """Patterns and routines, for the person to confirm."""
+    doubted: list[str]
+    """Old, much-used inferences whose evidence has ended, now `proposed` again."""
 
 
 class Correction(Model):
@@ -130,6 +132,11 @@ class Delivery(Model):
     """How often it arrived. All `refused` deliveries share a line, as do `invalid` ones."""
     write_id: str | None
     detail: str | None
+
+
+class Disagreement(Model):
+    memories: list[Memory]
+    """The older claim, then the newer."""
 
 
 class Entity(Model):
@@ -658,6 +665,14 @@ class Step(Model):
 class Storage(Model):
     used_bytes: int
     quota_bytes: int
+
+
+class Subject(Model):
+    subject: str | None
+    """Null gathers the claims that have none."""
+    count: int
+    memories: list[Memory]
+    """The newest, up to 6."""
 
 
 class Subscription(Model):

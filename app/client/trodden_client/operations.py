@@ -234,6 +234,34 @@ class Operations(Api):
         """
         return self._call("GET", "/v1/memories/{id}/influence", models.Influence, path={"id": id})
 
+    @listing
+    def list_subjects(
+        self,
+        *,
+        status: Literal["proposed", "active", "superseded", "corrected", "expired", "compressed", "revoked", "all"]
+        | None = None,
+        q: str | None = None,
+        filter: Mapping[str, Any] | None = None,
+        page_size: int = 100,
+    ) -> Listing[models.Subject]:
+        """Claims grouped by what they are about: the user first, then the subjects with the most.
+
+        q: Words that the text must all hold.
+        filter: A filter as `resolve` takes it, written as JSON.
+        """
+        return self._list(
+            "GET",
+            "/v1/subjects",
+            models.Subject,
+            query={"status": status, "q": q, "filter": filter},
+            page_size=page_size,
+        )
+
+    @listing
+    def list_conflicts(self, *, page_size: int = 100) -> Listing[models.Disagreement]:
+        """Pairs of active claims that disagree, where no rule can tell which holds. Revoke or correct one of each."""
+        return self._list("GET", "/v1/conflicts", models.Disagreement, page_size=page_size)
+
     @operation
     def get_trace(self, id: str) -> Flow[models.Trace]:
         """What each stage did with a turn, and why it dropped what it did.

@@ -14,6 +14,7 @@ from trodden.api.routes import (
     hooks,
     links,
     memories,
+    overview,
     pointers,
     probes,
     recalls,
@@ -23,6 +24,7 @@ from trodden.api.routes import (
     transfer,
     users,
 )
+from trodden.api.ui.routes import add_inspector
 from trodden.service.core import Service
 
 # In the order in which a newcomer would try them.
@@ -31,6 +33,7 @@ _ROUTERS = (
     resolve.router,
     recalls.router,
     memories.router,
+    overview.router,
     claims.router,
     governance.router,
     links.router,
@@ -62,4 +65,5 @@ def create_app(service: Service | None) -> FastAPI:
         app.include_router(router)
     app.router.routes.extend(mcp.ROUTES)
     add_docs(app)
+    add_inspector(app)
     return app

@@ -50,7 +50,8 @@ def line_up(
         options = [twin for twin in candidates[first] if twin.position > floor]
         run = _longest_run(options, [candidates[index] for index in order[at + 1 :]]) if options else []
         if len(run) == 1:
-            alone = [twin for twin in options if _same_moment(incoming[first], twin)]
+            before = twins[first - 1] if first else None
+            alone = [twin for twin in options if _same_moment(incoming[first], twin) or _follows(twin, before)]
             if at == 0 and not alone:
                 alone = [twin for twin in options if _can_open(messages[first], incoming[first], twin, thread)]
             run = alone[-1:]
@@ -87,6 +88,10 @@ def _times_agree(arrival: Arrival, twin: Arrival) -> bool:
 
 def _same_moment(arrival: Arrival, twin: Arrival) -> bool:
     return arrival.time_digest is not None and arrival.time_digest == twin.time_digest
+
+
+def _follows(twin: Arrival, before: Arrival | None) -> bool:
+    return before is not None and before.ref_digest is not None and twin.previous == before.position
 
 
 def _can_open(message: Message, arrival: Arrival, twin: Arrival, thread: Thread) -> bool:

@@ -31,6 +31,8 @@ class User:
     version: int = 0
     erased_version: int = 0
     """The version made by the last delete."""
+    learned_version: int = 0
+    """Moves with each feedback. It is apart from `version`, so that learning reloads nothing but the trails."""
     last_seq: int = 0
     consents: Mapping[str, Mode] = field(default_factory=dict)
     subscribed: tuple[str, ...] = ()

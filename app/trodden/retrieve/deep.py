@@ -12,7 +12,7 @@ from trodden.retrieve.index import Index
 from trodden.retrieve.network import Weights, fitted_weights
 from trodden.retrieve.query import Query
 from trodden.retrieve.ranker import choose
-from trodden.retrieve.scoring import score
+from trodden.retrieve.scoring import Scored, score
 from trodden.retrieve.sentences import Trait
 from trodden.retrieve.slots import BELOW_LIMIT
 
@@ -40,8 +40,12 @@ def rank_deep(index: Index, query: Query, reranker: Reranker, deadline: float | 
 
 
 def shortlist(index: Index, query: Query, weights: Weights | None = None) -> Shortlist:
-    weights, limit = weights or fitted_weights(), query.question.limit
-    scored = score(index, query, weights)
+    weights = weights or fitted_weights()
+    return shortlist_of(index, query, score(index, query, weights), weights)
+
+
+def shortlist_of(index: Index, query: Query, scored: Scored | None, weights: Weights) -> Shortlist:
+    limit = query.question.limit
     if scored is None:
         return Shortlist(query.text, limit, 0, Ranking(hits=()), (), ())
     ranking = choose(index, query, scored, scored.scores, weights, max(limit, _READ + 10))

@@ -77,3 +77,8 @@ def sentence_cosines(halves: bytes, scales: NDArray[np.float32], probes: Vector)
     products = (levels & 15).astype(np.float32) @ probes[:half] + (levels >> 4).astype(np.float32) @ probes[half:]
     cosines: NDArray[np.float32] = (products - np.float32(_MIDDLE) * probes.sum(axis=0)) * scales[:, None]
     return cosines
+
+
+def vector_of(packed: bytes, dimension: int) -> Vector:
+    parts = unpack(packed, dimension)
+    return np.frombuffer(parts.vector, np.int8) * np.float32(parts.scale)

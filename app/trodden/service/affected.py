@@ -5,7 +5,7 @@ from typing import Literal
 
 from trodden.service.visibility import Shift
 
-Effect = Literal["revoked", "restored", "masked", "unmasked", "corrected", "proposed", "deleted"]
+Effect = Literal["revoked", "restored", "masked", "unmasked", "corrected", "proposed", "deleted", "relinked"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from trodden.domain.times import utcnow
 from trodden.domain.user import Caller
 from trodden.service.core import Service
 from trodden.service.derivation import propose, summarise_old
+from trodden.service.rechecking import recheck_inferences
 from trodden.service.reconciling import end_conflicts, review
 from trodden.service.unit import Unit, once, reading, writing
 from trodden.store.conversations import Conversations
@@ -34,6 +35,7 @@ class Consolidated:
     summaries: list[str] = field(default_factory=list)
     compressed: list[str] = field(default_factory=list)
     proposed: list[str] = field(default_factory=list)
+    doubted: list[str] = field(default_factory=list)
 
 
 async def consolidate_now(service: Service, caller: Caller) -> Consolidated:
@@ -81,6 +83,7 @@ async def _consolidate(
     summaries, compressed = await summarise_old(database, user_id, caller, now - OLD, now - kept_for)
     async with writing(database, user_id, caller) as unit:
         await _decompress(unit)
+        done.doubted.extend(await recheck_inferences(unit))
     return replace(done, summaries=summaries, compressed=compressed, proposed=await propose(database, user_id, caller))
 
 

@@ -18,6 +18,8 @@ from trodden.service.claims import store_fact
 from trodden.service.core import Service
 from trodden.service.erasure import erase
 from trodden.service.facts import capture_fact
+from trodden.service.feedback import blame_recalls
+from trodden.service.links import carry_links_over
 from trodden.service.lookup import require
 from trodden.service.unit import Unit, once, reading
 from trodden.service.visibility import settle
@@ -54,6 +56,8 @@ async def correct(service: Service, caller: Caller, memory_id: str, text: str, r
         affected = await retire(unit, [old], new.id, reason=reason)
         new_id_ = await store_fact(unit, new, corrects=old)
         served = await Recalls(unit.tenant).that_served([old.id, *(item.id for item in affected)])
+        await blame_recalls(unit, served, old.id)
+        affected += [Affected(other, "relinked") for other in await carry_links_over(unit, old.id, new_id_)]
         return Outcome(new_id_, old.id, affected, served)
 
     outcome = await once(service.database, caller, Outcome, act)

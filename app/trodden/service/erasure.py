@@ -71,7 +71,12 @@ async def erase(unit: Unit, ids: Sequence[str], *, spare_derived: bool = False) 
     unit.erased = True
     unit.wake.add("purge")
     counts = dict[str, int](Counter(record.kind for record in reach.doomed.values()))
-    return Erased(list(reach.doomed), list(reach.cut), counts, await repeats_of(unit.tenant, reach.doomed.values()))
+    return Erased(
+        list(reach.doomed),
+        list(reach.cut),
+        counts,
+        await repeats_of(unit.tenant, reach.doomed.values(), list(reach.cut.values())),
+    )
 
 
 def _terms(reach: Reach, user: User) -> set[int]:

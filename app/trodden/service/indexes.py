@@ -3,16 +3,20 @@
 import asyncio
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from trodden.domain.link import Trail
 from trodden.domain.user import User
 from trodden.retrieve.index import Index
+from trodden.retrieve.walks.graph import Graph
+from trodden.retrieve.walks.trails import Trails
 from trodden.service.background import Background
 from trodden.service.unit import reading
 from trodden.store.database import Database
 from trodden.store.entries import Batch, Changes, Searchable
+from trodden.store.trails import TrailRows
 from trodden.store.users import Users, users_among
 
 PAGE = 500
@@ -28,16 +32,21 @@ class UserIndex:
     version: int
     shown: Index
     withheld: Index
+    graph: Graph = field(default_factory=Graph)
+    trails: Trails = field(default_factory=Trails)
+    trails_at: tuple[int, int] | None = None
+    """The user's `learned_version` and `erased_version` when the trails were read."""
     nbytes: int = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
-    """Held, off the event loop, by whoever reads or changes the two indexes."""
+    """Held, off the event loop, by whoever reads or changes the indexes and the graph."""
     catching_up: asyncio.Lock = field(default_factory=asyncio.Lock)
 
-    def apply(self, batch: Batch, removed: Iterable[str] = ()) -> None:
+    def apply(self, batch: Batch, removed: Sequence[str] = ()) -> None:
         with self.lock:
             self.shown.apply(batch.shown, removed)
             self.withheld.apply(batch.withheld, removed)
-            self.nbytes = self.shown.nbytes + self.withheld.nbytes
+            self.graph.apply(batch.links, removed)
+            self.nbytes = self.shown.nbytes + self.withheld.nbytes + self.graph.nbytes + self.trails.nbytes
 
 
 class Indexes:
@@ -75,6 +84,17 @@ class Indexes:
             self._loading.add(user.user_id)
             self._background.start(self._load_later(user, self._loaded.pop(user.user_id, None)))
         return None, False
+
+    async def teach(self, index: UserIndex, user: User) -> None:
+        """Bring the index's trails up to the user's feedback."""
+        if index.trails_at != (at := (user.learned_version, user.erased_version)):
+            rows: list[Trail] = []
+            if user.learned_version:
+                async with reading(self._database, user.user_id) as tenant:
+                    rows = await TrailRows(tenant).all()
+            trails = Trails(rows)
+            index.nbytes += trails.nbytes - index.trails.nbytes
+            index.trails, index.trails_at = trails, at
 
     def will_load(self, user: User) -> bool:
         return self._max_bytes > 0 and self._too_large.get(user.user_id) != user.erased_version
@@ -137,6 +157,7 @@ class Indexes:
                     batch = await Searchable(tenant, user).batch(changed[start : start + PAGE])
                 await asyncio.to_thread(index.apply, batch, changed[start : start + PAGE])
             index.version = user.version
+            await self.teach(index, user)
         self._evict()
         return True
 

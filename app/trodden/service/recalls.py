@@ -90,7 +90,7 @@ async def explain_absence(
     async with reading(service.database, caller.user.user_id) as tenant:
         [memory_id] = await require(Views(tenant, caller.reader), [memory_id])
         record = (await Records(tenant).get([memory_id]))[memory_id]
-        entries = (await Searchable(tenant, caller.user).batch([memory_id])).shown
+        searchable = await Searchable(tenant, caller.user).memories([memory_id])
     served = [result["id"] for result in recall.results]
     if memory_id in served:
         return "it was returned"
@@ -100,6 +100,6 @@ async def explain_absence(
         return (
             "it awaits consent" if record.hidden == "withheld" else "it is revoked, or all that it said was corrected"
         )
-    if not entries:
+    if not searchable:
         return "it is not searchable yet"
-    return why_not(served, recall.left_out, entries[0].memory, question)
+    return why_not(served, recall.left_out, searchable[memory_id], question)

@@ -20,6 +20,7 @@ from trodden.domain.times import utcnow
 from trodden.domain.user import Caller, User
 from trodden.govern.secrets import redact, redact_json
 from trodden.retrieve.walks.chains import with_chain
+from trodden.retrieve.walks.credit import Served
 from trodden.retrieve.words import terms_of
 from trodden.service.core import Service
 from trodden.service.indexing import index_small_writes
@@ -181,7 +182,7 @@ def _footprint(caller: Caller, question: Question, options: Options, found: Foun
                     "signals": result.hit.signals,
                     "in_context": result.in_context,
                     "turns": [source.episode_id for source in result.memory.sources[:_LOGGED_SOURCES]],
-                    "steps": [(step["from"], step["to"]) for step in result.hit.path],
+                    "path": Served.of(result.hit).path,
                 }
                 for result in answer.results
             ],

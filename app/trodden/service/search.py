@@ -114,9 +114,7 @@ async def _search_postgres(service: Service, asked: Search) -> Found:
     user, dimension = asked.user, service.embedder.dimension
     query = await asyncio.to_thread(read_query, asked.question, service.embedder)
     async with reading(service.database, user.user_id) as tenant:
-        found = await Candidates(tenant, user, asked.question).find(
-            query.vector, [*query.terms, *query.spellings, *query.bearings]
-        )
+        found = await Candidates(tenant, user, asked.question).find(query.vector, [*query.terms, *query.spellings])
         batch = Batch(found.entries, await Searchable(tenant, user).withheld(), found.links)
     part = UserIndex(
         user.secret, user.version, Index(dimension, Corpus(found.size, found.frequencies)), Index(dimension)

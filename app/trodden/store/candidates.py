@@ -9,22 +9,28 @@ from sqlalchemy import BigInteger, ColumnElement, and_, func, literal, literal_c
 from sqlalchemy.dialects.postgresql import ARRAY, array
 
 from trodden.domain.entry import Entry, Vector
+from trodden.domain.link import CALLER, CAUSES, DERIVED_FROM, MOST_HOPS, SAME_ENTITY, SUPPORTS, Link
 from trodden.domain.question import Question
 from trodden.domain.user import Reader, User
 from trodden.store.conditions import condition
 from trodden.store.entries import Searchable, salted
+from trodden.store.links import Links
 from trodden.store.tables.entries import entries, vectors
+from trodden.store.tables.links import links, trails
 from trodden.store.tables.memories import memories, sources
 from trodden.store.tenant import Repository, Tenant, among
 
 _NEAREST = 40
 _BEST_WORDED = 60
 _NEIGHBOURS = 2
+_WALKED_FROM = 5
+_MOST_LINKS = 60
 
 
 @dataclass(frozen=True, slots=True)
 class Found:
     entries: list[Entry]
+    links: list[Link]
     size: int
     frequencies: dict[int, int]
 
@@ -47,9 +53,34 @@ class Candidates(Repository):
     async def find(self, vector: Vector, terms: Sequence[int]) -> Found:
         size = (await self.run(self.select(vectors, func.count()))).scalar_one()
         postings = await self._postings(terms)
-        seeds = await self._nearest(vector) + await self._best_worded(postings, size)
-        found = await Searchable(self.tenant, self._user).shown(among(memories.c.id, await self._around(seeds)))
-        return Found(found, size, {term: len(ids) for term, ids in postings.items()})
+        nearest, best_worded = await self._nearest(vector), await self._best_worded(postings, size)
+        ids = await self._around(nearest + best_worded)
+        links = await self._links(ids, {*nearest[:_WALKED_FROM], *best_worded[:_WALKED_FROM]})
+        ids.update(end for link in links for end in (link.from_id, link.to_id))
+        found = await Searchable(self.tenant, self._user).shown(among(memories.c.id, ids))
+        return Found(found, links, size, {term: len(ids) for term, ids in postings.items()})
+
+    async def _links(self, ids: set[str], likeliest: set[str]) -> list[Link]:
+        """One hop by name from the likeliest matches, and four along links that were drawn, reasoned or trodden."""
+        store = Links(self.tenant)
+        found = set(await store.walkable(likeliest, links.c.relation == SAME_ENTITY, limit=_MOST_LINKS))
+        ends = (links.c.from_id, links.c.to_id)
+        trodden = (
+            self.select(trails, true()).where(trails.c.via_id == one, trails.c.memory_id == other).limit(1)
+            for one, other in (ends, ends[::-1])
+        )
+        far = or_(
+            links.c.evidence == CALLER,
+            among(links.c.relation, (CAUSES, DERIVED_FROM, SUPPORTS)),
+            *(step.scalar_subquery() for step in trodden if self._user.learned_version),
+        )
+        seen, wave = set(ids), ids
+        for _ in range(MOST_HOPS):
+            reached = await store.walkable(wave, far, limit=_MOST_LINKS)
+            found.update(reached)
+            wave = {end for link in reached for end in (link.from_id, link.to_id)} - seen
+            seen |= wave
+        return sorted(found, key=lambda link: (link.from_id, link.to_id, link.relation))
 
     def _narrowed(self, memory_id: ColumnElement[str]) -> ColumnElement[bool]:
         if not self._narrowing:

@@ -8,10 +8,13 @@ from sqlalchemy import ColumnElement, Text, and_, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY, insert
 
 from trodden.domain.entry import Analysis, Entry
+from trodden.domain.link import Link
 from trodden.domain.memory import Category, Memory, Source
 from trodden.domain.text import readable
 from trodden.domain.user import Reader, User
+from trodden.store.links import Links
 from trodden.store.tables.entries import changes, entries, vectors
+from trodden.store.tables.links import names
 from trodden.store.tables.memories import memories
 from trodden.store.tenant import Repository, Tenant, among
 from trodden.store.views import Views
@@ -29,6 +32,7 @@ class Batch:
     shown: list[Entry]
     withheld: list[Entry]
     """The words that await consent, as memories of their own. They are only ever counted."""
+    links: Sequence[Link] = ()
 
 
 class Entries(Repository):
@@ -62,6 +66,7 @@ class Entries(Repository):
         if ids:
             await self.run(self.delete(entries).where(among(entries.c.memory_id, ids)))
             await self.run(self.delete(vectors).where(among(vectors.c.memory_id, ids)))
+            await self.run(self.delete(names).where(among(names.c.memory_id, ids)))
 
 
 class Searchable(Repository):
@@ -74,11 +79,16 @@ class Searchable(Repository):
 
     async def batch(self, ids: Sequence[str]) -> Batch:
         chosen = among(memories.c.id, ids)
-        return Batch(await self.shown(chosen), await self.withheld(chosen))
+        return Batch(await self.shown(chosen), await self.withheld(chosen), await Links(self.tenant).walkable(ids))
+
+    async def memories(self, ids: Sequence[str]) -> dict[str, Memory]:
+        return {entry.memory.id: entry.memory for entry in await self.shown(among(memories.c.id, ids))}
 
     async def between(self, after_seq: int, last_seq: int) -> Batch:
         chosen = memories.c.seq.between(after_seq + 1, last_seq)
-        return Batch(await self.shown(chosen), await self.withheld(chosen))
+        shown = await self.shown(chosen)
+        links = await Links(self.tenant).walkable_from([entry.memory.id for entry in shown])
+        return Batch(shown, await self.withheld(chosen), links)
 
     async def shown(self, *conditions: ColumnElement[bool]) -> list[Entry]:
         # The stored status, not today's: the index outlives this moment, and judges validity itself.

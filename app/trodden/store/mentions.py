@@ -62,6 +62,11 @@ def _form(user: User, mention: Mention) -> int:
 
 
 class Mentions(Repository):
+    async def entities_of(self, memory_ids: Sequence[str]) -> dict[str, list[str]]:
+        statement = self.select(mentions, mentions.c.memory_id, func.array_agg(mentions.c.entity_id.distinct()))
+        rows = await self.run(statement.where(among(mentions.c.memory_id, memory_ids)).group_by(mentions.c.memory_id))
+        return {row[0]: row[1] for row in rows}
+
     async def add(self, user: User, sightings: Iterable[Sighting]) -> None:
         rows = (
             {"memory_id": s.memory_id, "form": _form(user, s.mention), "entity_id": s.entity, **row_of(s.mention)}

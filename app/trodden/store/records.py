@@ -1,6 +1,7 @@
 """Memories as stored, for the code that changes them. Replies come from `views`."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -69,6 +70,12 @@ class Records(Repository):
 
     async def exist(self) -> bool:
         return bool((await self.run(self.select(memories, memories.c.id).limit(1))).first())
+
+    async def old_inferences(self, before: datetime) -> list[Record]:
+        derived = memories.c.id.in_(self.select(derivations, derivations.c.memory_id))
+        return await self.where(
+            derived, memories.c.origin == "inferred", memories.c.status == "active", memories.c.captured_at < before
+        )
 
     async def replaced_by(self, ids: Iterable[str]) -> list[Record]:
         return await self.where(among(memories.c.superseded_by, ids))

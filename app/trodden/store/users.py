@@ -65,6 +65,9 @@ class Users(Repository):
         await self.wipe()
         await self.run(self.delete(users))
 
+    async def count_lesson(self) -> None:
+        await self.set(learned_version=users.c.learned_version + 1)
+
     async def wipe(self) -> bytes:
         """Empty every table of the user's but their keys and webhooks, and give them a new secret."""
         for table in reversed(metadata.sorted_tables):

@@ -90,3 +90,4 @@ class Consolidated(Reply):
     summaries: list[str]
     compressed: list[str] = Field(description="The turns of those summaries' conversations. They stay searchable.")
     proposed: list[str] = Field(description="Patterns and routines, for the person to confirm.")
+    doubted: list[str] = Field(description="Old, much-used inferences whose evidence has ended, now `proposed` again.")

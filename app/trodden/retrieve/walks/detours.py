@@ -23,6 +23,7 @@ _ABOVE_THE_BEST = 1.0
 _KEEPS_ORDER = 0.95
 _DISTRUST = 5.0
 _FEWEST_SLOTS_TO_EXPLORE = 5
+LINKED = "Is linked to a match"
 UNFAMILIAR = "an unfamiliar route, tried to see whether it helps"
 
 
@@ -183,7 +184,7 @@ def _with_path(hit: Hit, walked: Reached) -> Hit:
         }
         for hop in walked.path
     )
-    return replace(hit, path=path, reason="Is linked to a match.")
+    return replace(hit, path=path, reason=f"{LINKED}.")
 
 
 def _with_lesson(hit: Hit, lesson: Lesson, best: float) -> Hit:

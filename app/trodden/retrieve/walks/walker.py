@@ -7,7 +7,7 @@ from math import exp, log
 
 import numpy as np
 
-from trodden.domain.link import SAME_ENTITY
+from trodden.domain.link import MOST_HOPS, SAME_ENTITY
 from trodden.domain.question import Hit
 from trodden.retrieve.arrays import Floats, Mask
 from trodden.retrieve.index import Index, turns_of
@@ -16,7 +16,6 @@ from trodden.retrieve.walks import steps
 from trodden.retrieve.walks.graph import Graph, Way
 from trodden.retrieve.walks.trails import Lessons
 
-MOST_HOPS = 4
 SEEDS = 5
 FRONTIER = 8
 FAN = 40

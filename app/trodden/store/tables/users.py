@@ -20,6 +20,7 @@ users = Table(
     Column("secret", LargeBinary, nullable=False),
     Column("version", BigInteger, nullable=False),
     Column("erased_version", BigInteger, nullable=False),
+    Column("learned_version", BigInteger, nullable=False),
     Column("last_seq", BigInteger, nullable=False),
     Column("consents", JSONB, nullable=False),
     Column("subscribed", Texts, nullable=False, server_default="{}"),
