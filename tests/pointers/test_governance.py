@@ -7,7 +7,9 @@ from tests.support.client import eventually
 from trodden.domain.pointer import Pointer
 from trodden.domain.user import User
 from trodden.providers.vault import Locked, Vault
+from trodden.retrieve.words import terms_of
 from trodden.settings import Settings
+from trodden.store.entries import salted
 
 TOKEN = "plainwordtoken"
 ALLERGY = "The ferry is at noon. I'm allergic to peanuts."
@@ -132,7 +134,11 @@ def test_sensitive_text_in_a_value_follows_consent_through_the_graph(me, site, m
     assert me.ask(top)["value"] == ALLERGY and me.ask(advice, budget_cents=5)["value"] == "Avoid satay."
     me.work()
     me.consent("health", "deny")
-    assert me.ask(top)["withheld"] == {} and me.found("peanuts") == me.found("satay") == []
+    indexed = {
+        term for row in me.home.sql("SELECT terms FROM entries WHERE user_id = $1", me.user_id) for term in row[0]
+    }
+    assert [term in indexed for term in salted(me.user_id, terms_of("ferry peanuts satay"))] == [True, False, False]
+    assert me.ask(top)["withheld"] == {}
     assert not any(
         word in str(me.ask(each, max_stale_s=-1)) for each in (page, top, advice) for word in ("peanuts", "satay")
     )

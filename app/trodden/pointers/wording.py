@@ -3,6 +3,8 @@
 from typing import Any
 
 from trodden.assemble.excerpts import excerpt
+from trodden.assemble.lines import plain
+from trodden.assemble.tokens import count_tokens
 from trodden.domain.memory import Span
 from trodden.domain.pointer import Resolved
 from trodden.pointers.values import as_text, leaves
@@ -10,6 +12,10 @@ from trodden.retrieve.sentences import split_sentences
 from trodden.retrieve.words import terms_of
 
 INDEXED_CHARS = 20_000
+_CHARS_A_TOKEN = 4
+_SHORTEST, _LONGEST = 160, 5_500
+_FRAME_TOKENS = 100
+"""What `context` puts around a line: its tags, warning, heading, date and id."""
 _UNITS = (("d", 86_400), ("h", 3_600), ("min", 60))
 
 
@@ -24,14 +30,18 @@ def searchable(data: Any) -> str:
     return "\n".join(lines)[:INDEXED_CHARS]
 
 
-def line_for(description: str, resolved: Resolved, query: str, length: int) -> str:
-    """About `length` characters of the value: the part that shares most with the query."""
+def line_for(description: str, resolved: Resolved, query: str, tokens: int) -> str:
+    """As much of the value as fits that many tokens of `context`: the part that shares most with the query."""
     if resolved.tier is None:
         return f"{description} (no value: {resolved.error})"
     notes = [_age(resolved.age_s or 0), *["stale"] * resolved.stale, *["incomplete"] * resolved.partial]
-    text = as_text(without_bytes(resolved.value))
-    best = _best(text[:INDEXED_CHARS], query) if query and len(text) > length else None
-    return f"{description} ({', '.join(notes)}): {excerpt(text, best, length)}"
+    head, text = f"{description} ({', '.join(notes)}): ", as_text(without_bytes(resolved.value))
+    room = tokens - _FRAME_TOKENS - count_tokens(head)
+    length = min(max(room * _CHARS_A_TOKEN, _SHORTEST), _LONGEST)
+    best = _best(text[:INDEXED_CHARS], query) if query and len(text) > _SHORTEST else None
+    while count_tokens(plain(part := excerpt(text, best, length))) > room and length > _SHORTEST:
+        length = max(length * 3 // 4, _SHORTEST)
+    return head + part
 
 
 def without_bytes(data: Any) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, Double, func, or_, select
+from sqlalchemy import BigInteger, ColumnElement, Double, func, select, true
 from sqlalchemy.dialects.postgresql import insert
 
 from trodden.domain.pointer import Place
@@ -85,7 +85,7 @@ class PointerValues(Repository):
 
     async def movable(self, larger_than: int, excess: int, *, blobs: bool) -> list[Held]:
         """What should leave Postgres: large values, or else those least worth `excess` bytes of it."""
-        may = (_IN_POSTGRES, ~pointers.c.personal, or_(~pointers.c.pinned, blobs))
+        may = (_IN_POSTGRES, ~pointers.c.personal, true() if blobs else ~pointers.c.pinned)
         large = await self._least_worth(2**62, *may, pointers.c.size > larger_than)
         return large or await self._least_worth(excess, *may)
 

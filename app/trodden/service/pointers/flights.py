@@ -91,7 +91,8 @@ async def _adopt(service: Service, task: Task, now: Pointer) -> Landed | Unmet |
     """What another process's run came to, if it serves this task."""
     if now.error is not None:
         return Unmet("source", now.error) if now.failed_basis == task.basis else None
-    if now.basis == task.basis and (loaded := await load(service, task.user, now)):
+    is_new = now.fetched_at != task.pointer.fetched_at and now.basis == task.basis
+    if is_new and (loaded := await load(service, task.user, now)):
         return Landed(now, loaded.value, "shared")
     return None
 

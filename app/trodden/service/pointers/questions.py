@@ -15,8 +15,6 @@ from trodden.service.pointers.report import Report, is_usable, read_graphs, reso
 from trodden.service.pointers.shelf import sized
 
 MOST_A_QUESTION = 16
-_CHARS_A_TOKEN = 3
-_SHORTEST, _LONGEST = 200, 7_000
 _LEFT_ALONE = Resolved(error="This question did not run it. Resolve it by its id.")
 
 
@@ -58,8 +56,7 @@ async def fill_pointers(
 
 
 async def as_line(memory: Memory, resolved: Resolved, query: str, tokens: int) -> Memory:
-    length = min(max(tokens * _CHARS_A_TOKEN, _SHORTEST), _LONGEST)
-    text = await sized(resolved.size_bytes, lambda: line_for(memory.text, resolved, query, length))
+    text = await sized(resolved.size_bytes, lambda: line_for(memory.text, resolved, query, tokens))
     return replace(memory, text=text, occurred_at=utcnow() - timedelta(seconds=resolved.age_s or 0), valid_from=None)
 
 

@@ -6,16 +6,17 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from trodden.domain.errors import DeadlineMissed, OverBudget, RequestError, SourceFailed
-from trodden.domain.memory import Category, Effect
+from trodden.domain.memory import Category, Effect, Memory
 from trodden.domain.pointer import Cause, Limits, Pointer, Resolved, Step, Tier, Unmet
 from trodden.domain.times import utcnow
-from trodden.domain.user import User
+from trodden.domain.user import Reader, User
 from trodden.service.core import Service
 from trodden.service.pointers.flights import GONE
 from trodden.service.pointers.walk import Got, Visit, Walk
 from trodden.store.pointers import Pointers
 from trodden.store.tenant import Tenant
 from trodden.store.users import Users
+from trodden.store.views import Views
 
 _ERRORS: dict[Cause, type[RequestError]] = {
     "budget_cents": OverBudget,
@@ -79,9 +80,11 @@ async def resolve_graphs(
     walk = Walk(service, user, roots, pointers, limits, may_write=may_write)
     await walk.run()
     if walk.waited:
-        roots = await _still_shown(service, user, walk, limits)
+        roots = await _still_shown(service, user, walk)
     now, visits = utcnow(), _visits(walk, roots)
-    service.pointers.uses.note(user.user_id, list(visits), (key for key, visit in visits.items() if visit.state == "cached"))
+    service.pointers.uses.note(
+        user.user_id, list(visits), (key for key, visit in visits.items() if visit.state == "cached")
+    )
     asked, withheld = user.categories("ask"), Counter[Category]()
     for visit in visits.values():
         withheld.update(visit.withheld)
@@ -93,33 +96,33 @@ async def resolve_graphs(
         provenance=[_step(visit, pointers, now) for visit in visits.values()],
         unmet={key: visit.unmet for key, visit in visits.items() if visit.unmet},
         withheld=withheld,
-        served=[*visits, *(memory_id for visit in visits.values() for memory_id in visit.served)],
+        served=[*visits, *(memory.id for visit in visits.values() for memory in visit.served)],
         cost_cents=round(sum(visit.cost_cents for visit in walk.visits.values()), 6),
     )
 
 
-async def _still_shown(service: Service, user: User, walk: Walk, limits: Limits) -> list[Pointer]:
+async def _still_shown(service: Service, user: User, walk: Walk) -> list[Pointer]:
     """A source can take a long time, and what the person withdrew meanwhile must not come out after all."""
+    recalled = {memory.id for visit in walk.visits.values() for memory in visit.served}
     async with service.database.statements() as connection:
-        now = await Users(Tenant(connection, user.user_id)).get()
-    if now is None or now.version == user.version:
-        return list(walk.roots) if now else []
-    pointers = await read_graphs(service, now, [root.id for root in walk.roots])
-    roots = [root for root in walk.roots if is_usable(root, pointers)]
+        tenant = Tenant(connection, user.user_id)
+        now = await Users(tenant).get()
+        if now is None or now.version == user.version:
+            return list(walk.roots) if now else []
+        pointers = await Pointers(tenant).graphs([root.id for root in walk.roots])
+        memories = await Views(tenant, Reader(now)).get(recalled) if recalled else {}
     withdrawn = user.categories("allow") - now.categories("allow")
-    recalls = [pointers[key] for key, visit in walk.visits.items() if visit.served and key in pointers]
-    again = Walk(service, now, recalls, pointers, replace(limits, force=False))
-    await again.run()
-    lost = {key for key, visit in again.visits.items() if not _holds_all_of(visit.got, walk.visits[key].got)}
+    lost = {key for key, visit in walk.visits.items() if not all(_stands(one, memories) for one in visit.served)}
     for visit in walk.visits.values():
         shown = {*visit.pointer.sensitive, *visit.pointer.carries}
         if visit.got and (shown & withdrawn or not lost.isdisjoint(visit.pointer.graph)):
             visit.state, visit.got, visit.unmet, visit.served = "missing", None, GONE, ()
-    return roots
+    return [root for root in walk.roots if is_usable(root, pointers)]
 
 
-def _holds_all_of(now: Got | None, before: Got | None) -> bool:
-    return now is not None and before is not None and all(memory in now.data for memory in before.data)
+def _stands(served: Memory, memories: Mapping[str, Memory]) -> bool:
+    now = memories.get(served.id)
+    return now is not None and now.text == served.text and now.status not in ("corrected", "proposed")
 
 
 def _visits(walk: Walk, roots: Sequence[Pointer]) -> dict[str, Visit]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, TypeVar
 
-from trodden.domain.memory import Category
+from trodden.domain.memory import Category, Memory
 from trodden.domain.pointer import Limits, Pointer, State, Tier, Unmet
 from trodden.domain.times import utcnow
 from trodden.domain.user import User
@@ -55,7 +55,7 @@ class Visit:
     unmet: Unmet | None = None
     cost_cents: float = 0
     withheld: Mapping[Category, int] = field(default_factory=dict)
-    served: Sequence[str] = ()
+    served: Sequence[Memory] = ()
     """The memories that a `recall` gave."""
 
 
@@ -105,7 +105,7 @@ class Walk:
             as_of = oldest([task.as_of, pointer.fetched_at if ages(pointer) else None])
             return await self._have(visit, "cached", pointer, loaded, as_of, inputs)
         # Read while the source is asked, since no time may be left afterwards.
-        spare = asyncio.create_task(self._load(pointer)) if self._may_fall_back(pointer, same=same) else None
+        spare = self._detach(self._load(pointer, promote=False)) if self._may_fall_back(pointer, same=same) else None
         outcome = await self._produce(visit, task, inputs)
         if isinstance(outcome, Got):
             return outcome
@@ -253,8 +253,8 @@ class Walk:
         )
         return visit.got
 
-    async def _load(self, pointer: Pointer) -> Loaded | None:
-        loading = load(self._service, self._user, pointer)
+    async def _load(self, pointer: Pointer, *, promote: bool = True) -> Loaded | None:
+        loading = load(self._service, self._user, pointer, promote=promote)
         if pointer.place != "objects" or self._limits.deadline is None:
             return await loading
         return await self._in_time(self._detach(loading))
