@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.ranking.stores import PRESENT
 from benchmarks.sets import Case, SetQuestion, SetTurn
 
-_FILE = Path(__file__).parent.parent / "data" / "everyday.jsonl"
+_DATA = Path(__file__).parent.parent / "data"
 _SIZES = (1, 2, 3, 5, 5, 5, 8, 12, 16)
 _ASKED_A_STORE = 5
 
@@ -24,10 +24,10 @@ class Fact:
 
 def small_cases(fold: int, folds: int) -> Iterator[tuple[Case, tuple[SetQuestion, ...]]]:
     """Stores made of one fold's facts, each with questions that it cannot answer."""
-    facts = [Fact(**json.loads(line)) for line in _FILE.read_text().splitlines()]
+    facts = [Fact(**json.loads(line)) for line in (_DATA / "everyday.jsonl").read_text().splitlines()]
     topics = list(dict.fromkeys(fact.topic for fact in facts))[fold::folds]
     chance = random.Random(fold)
-    for number, size in enumerate(_SIZES * 3):
+    for number, size in enumerate(_SIZES * 4):
         chance.shuffle(topics)
         drawn = [chance.choice([fact for fact in facts if fact.topic == topic]) for topic in topics]
         held, others = drawn[:size], drawn[size:]
@@ -38,6 +38,11 @@ def small_cases(fold: int, folds: int) -> Iterator[tuple[Case, tuple[SetQuestion
         )
         asked = chance.sample(held, min(size, _ASKED_A_STORE))
         yield Case(f"{fold}-{number}", turns, _questions(asked, chance)), _questions(others[:3], chance)
+
+
+def unrelated_questions(fold: int, folds: int) -> list[SetQuestion]:
+    texts = (_DATA / "unrelated.txt").read_text().splitlines()[fold::folds]
+    return [SetQuestion(text, (), PRESENT, "unrelated") for text in texts]
 
 
 def _questions(facts: list[Fact], chance: random.Random) -> tuple[SetQuestion, ...]:

@@ -17,17 +17,17 @@ from trodden.retrieve.network import Network, Weights
 from trodden.retrieve.signals import measure
 
 ORDER = Recipe(units=16, members=3, epochs=12, rate=0.006, decay=0.02, linear_decay=0.01, dropout=0.1)
-RELEVANCE = Recipe(units=8, members=2, epochs=20, rate=0.01, decay=0.004, linear_decay=0.002, dropout=0.03)
-MIN_RELEVANCE = 0.05
+RELEVANCE = Recipe(units=8, members=2, epochs=12, rate=0.01, decay=0.002, linear_decay=0.001, dropout=0)
+MIN_RELEVANCE = 0.06
 CROSS_ENCODER = 0.2
 # How much of the loss each set makes up.
-SHARES = {"locomo": 0.42, "realtalk": 0.22, "longmemeval": 0.14, "multihop": 0.06, "everyday": 0.08, "planted": 0.08}
-RELEVANCE_SHARES = SHARES | {"locomo": 0.25, "realtalk": 0.18, "longmemeval": 0.18, "everyday": 0.3, "multihop": 0.03}
+SHARES = {"locomo": 0.42, "realtalk": 0.22, "longmemeval": 0.14, "multihop": 0.06, "everyday": 0.08, "planted": 0.07}
+RELEVANCE_SHARES = SHARES | {"locomo": 0.3, "realtalk": 0.25, "longmemeval": 0.25, "everyday": 0.22, "planted": 0.15}
 RELEVANCE_INPUTS = (
     "words.coverage", "words.matched", "words.rarest", "words.names", "words.phrases", "words.sentence",
     "meaning.whole", "meaning.with_names", "meaning.sentence", "meaning.each_word", "meaning.best_word",
     "meaning.worst_word", "claim.meaning", "nearby.coverage", "conversation.coverage", "reply.to_matching_question",
-    "speaker.named", "role.assistant_not_asked_for", "role.assistant_asked_for", "time.happened",
+    "speaker.named", "role.assistant_asked_for", "time.happened",
     "question.terms", "question.names_speaker", "store.unknown_words", "store.unknown_name", "store.size",
     "store.best_meaning.sentence", "store.best_words.coverage", "store.best_nearby.coverage",
 )  # fmt: skip
@@ -62,8 +62,10 @@ def fit(lessons: Sequence[Lesson]) -> Weights:
 
 
 def _shares(lessons: Sequence[Lesson], shares: dict[str, float]) -> Floats:
-    counts = Counter(lesson.trial.set for lesson in lessons)
-    weights = np.array([shares[lesson.trial.set] / counts[lesson.trial.set] for lesson in lessons])
+    """Within a set, the questions with an answer weigh as much together as those without."""
+    groups = [(lesson.trial.set, bool(lesson.trial.evidence)) for lesson in lessons]
+    counts = Counter(groups)
+    weights = np.array([shares[group[0]] / counts[group] for group in groups])
     scaled: Floats = weights / weights.mean()
     return scaled
 
@@ -107,10 +109,10 @@ def fit_relevance(lessons: Sequence[Lesson], order: Network, recipe: Recipe = RE
     for lesson, share in zip(lessons, _shares(lessons, RELEVANCE_SHARES), strict=True):
         best = np.argsort(-order.score(lesson.table[:, ordering]))[:_JUDGED]
         right = lesson.right[best]
-        unrelated = ~right * (1 if not lesson.trial.evidence else 0.3 if lesson.trial.set == "everyday" else 0)
+        unrelated = ~right * (not lesson.trial.evidence or lesson.trial.set == "everyday")
         tables.append(lesson.table[best][:, columns])
         rights.append(right)
-        worths.append(share * (right / max(right.sum(), 1) + unrelated / np.arange(1, len(best) + 1)))
+        worths.append(share * (right / max(right.sum(), 1) + unrelated / np.arange(1, len(best) + 1) ** 2))
     right_rows, worth = _padded(rights, _JUDGED), _padded(worths, _JUDGED)
 
     def slope(batch: Rows, scores: Floats) -> Floats:

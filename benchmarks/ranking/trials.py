@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from benchmarks.ranking.caches import Shelf
 from benchmarks.ranking.claims import claims_of
-from benchmarks.ranking.everyday import small_cases
+from benchmarks.ranking.everyday import small_cases, unrelated_questions
 from benchmarks.ranking.stores import entries_of, index_of, question_of, turns_of_case
 from benchmarks.sets import CONVERSATION_SETS, Case, SetQuestion
 from trodden.domain.entry import Entry
@@ -17,7 +17,8 @@ from trodden.retrieve.query import Query, read_query
 
 FOLDS = 5
 _FOREIGN_A_USER = {"longmemeval": 5, "locomo": 60, "realtalk": 60}
-_PLANTINGS_A_FOLD = 6
+_FEWEST_PLANTED = 5
+_FORMS = ("extracted", "given", "said", "extracted", "replied", "given", "buried")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,21 +78,34 @@ def _public(name: str, stores: Sequence[Store], embedder: Embedder) -> Iterator[
 
 
 def _everyday(fold: int, hosts: list[list[Store]], embedder: Embedder, shelf: Shelf) -> Iterator[Trial]:
-    plantings = 0
+    chance, unrelated = random.Random(fold), unrelated_questions(fold, FOLDS)
+    padding = [turn.text for turn in hosts[-1][fold].case.turns if turn.role == "assistant"]
     for number, (case, unanswerable) in enumerate(small_cases(fold, FOLDS)):
         turns = [replace(turn, id=f"e{turn.id}") for turn in turns_of_case(case)]
         turns = [replace(turn, sources=(replace(turn.sources[0], episode_id=turn.id),)) for turn in turns]
-        claims = claims_of(turns, shelf)
-        forms = (turns + claims, [_as_fact(turn) for turn in turns], turns + claims, turns)
-        entries = entries_of(forms[number % len(forms)], embedder)
+        entries = entries_of(_in_form(_FORMS[number % len(_FORMS)], turns, chance.choice(padding), shelf), embedder)
         index = index_of(entries, embedder.dimension)
-        for asked in (*case.questions, *(replace(other, evidence=()) for other in unanswerable)):
-            yield _ask("everyday", fold, index, asked, embedder)
-        if len(turns) >= 5 and plantings < _PLANTINGS_A_FOLD * len(hosts):
-            stores = hosts[plantings % len(hosts)]
-            host = index_of(stores[(fold + plantings * FOLDS) % len(stores)].entries + entries, embedder.dimension)
-            plantings += 1
-            yield from (_ask("planted", fold, host, asked, embedder) for asked in case.questions)
+        others = (*(replace(other, evidence=()) for other in unanswerable[:2]), chance.choice(unrelated))
+        yield from (_ask("everyday", fold, index, asked, embedder) for asked in (*case.questions, *others))
+        if len(turns) >= _FEWEST_PLANTED:
+            host = index_of(chance.choice(chance.choice(hosts)).entries + entries, embedder.dimension)
+            asking = (*case.questions, *chance.sample(unrelated, 2))
+            yield from (_ask("planted", fold, host, asked, embedder) for asked in asking)
+
+
+def _in_form(form: str, turns: list[Memory], padding: str, shelf: Shelf) -> list[Memory]:
+    """The ways in which a fact arrives. In the public sets an assistant's reply is almost never evidence."""
+    match form:
+        case "extracted":
+            return turns + claims_of(turns, shelf)
+        case "given":
+            return [_as_fact(turn) for turn in turns]
+        case "replied":
+            return [replace(turn, role="assistant") for turn in turns]
+        case "buried":
+            return [replace(turn, text=f"{padding[:500]}\n{turn.text}") for turn in turns]
+        case _:
+            return turns
 
 
 def _as_fact(turn: Memory) -> Memory:

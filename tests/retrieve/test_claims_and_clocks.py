@@ -13,9 +13,9 @@ from trodden.retrieve.ranker import rank
 def move():
     """York, and then Leeds since ten days ago."""
     old_turn, new_turn = turn("I live in York.", 100), turn("I've moved to Leeds.", 10)
-    new = fact("User lives in Leeds.", 10, of=[new_turn], valid_from=ago(10))
+    new = fact("The user lives in Leeds.", 10, of=[new_turn], valid_from=ago(10))
     retired = {"status": "superseded", "valid_until": ago(10), "retired_at": ago(10), "superseded_by": new.id}
-    old = fact("User lives in York.", 100, of=[old_turn], **retired)
+    old = fact("The user lives in York.", 100, of=[old_turn], **retired)
     return store(old_turn, new_turn, old, new), old_turn, old, new
 
 
@@ -42,7 +42,7 @@ def test_either_clock_goes_back_to_the_old_claim(move, clock):
 
 
 def test_a_corrected_claim_is_seen_only_as_what_was_once_believed():
-    wrong = fact("User's dentist is Dr Hale.", 20, status="corrected", retired_at=ago(5))
+    wrong = fact("The user's dentist is Dr Hale.", 20, status="corrected", retired_at=ago(5))
     index = store(wrong)
     assert found(index, "Who was my dentist before?", history=True) == []
     assert found(index, "Who is my dentist?", known_at=ago(2)) == []
@@ -50,8 +50,8 @@ def test_a_corrected_claim_is_seen_only_as_what_was_once_believed():
 
 
 def test_validity_is_judged_when_read():
-    now = fact("User works at Northwind.", valid_until=ago(-10))
-    later = fact("User works at Contoso.", valid_from=ago(-10))
+    now = fact("The user works at Northwind.", valid_until=ago(-10))
+    later = fact("The user works at Contoso.", valid_from=ago(-10))
     note = turn("I work from the annexe.", valid_until=ago(-5))
     index = store(now, later, note)
     assert {memory.id for memory in found(index, "Where do I work?")} == {now.id, note.id}
@@ -66,7 +66,7 @@ def test_a_compressed_turn_is_found_and_a_merged_claim_is_not():
 
 def test_each_claim_of_a_turn_is_found_alone_and_the_turn_takes_no_slot():
     said = turn("Ravi was late. He apologised. We postponed the launch. I left frustrated.")
-    texts = ("Ravi was late.", "Ravi apologised.", "User's team postponed the launch.", "User left frustrated.")
+    texts = ("Ravi was late.", "Ravi apologised.", "The user's team postponed the launch.", "The user left frustrated.")
     claims = [fact(text, of=[said], kind="event") for text in texts]
     index = crowded(said, *claims)
     asked = ("Who was late?", "Did Ravi apologise?", "What happened to the launch?", "Was I frustrated?")
@@ -77,7 +77,13 @@ def test_each_claim_of_a_turn_is_found_alone_and_the_turn_takes_no_slot():
 
 def test_the_turn_takes_the_slot_when_its_claim_lacks_the_answer():
     said = turn("I keep bees. The hive swarmed into a chimney, what a mess!")
-    assert found(store(said, fact("User keeps bees.", of=[said])), "Where did the hive swarm?") == [said]
+    assert found(store(said, fact("The user keeps bees.", of=[said])), "Where did the hive swarm?") == [said]
+
+
+def test_a_claim_that_lost_a_word_of_its_sentence_does_not_take_the_slot():
+    said = turn("We finally picked a name for the puppy: Biscuit.")
+    claim = fact("The user picked a name for the puppy.", of=[said])
+    assert found(store(said, claim), "What is the puppy's name?") == [said]
 
 
 def test_copies_take_one_slot_but_the_same_act_on_two_days_takes_two():
@@ -98,21 +104,31 @@ def test_a_request_brings_up_what_limits_it():
 
 
 def test_a_guess_ranks_below_what_was_stated():
-    stated, guess = fact("User lives in York."), fact("User lives in Lisbon.", origin="inferred", status="proposed")
+    stated, guess = (
+        fact("The user lives in York."),
+        fact("The user lives in Lisbon.", origin="inferred", status="proposed"),
+    )
     assert found(store(guess, stated), "Where do I live?") == [stated, guess]
+
+
+def test_a_summary_of_an_outdated_turn_is_outdated(move):
+    index, old_turn, *_ = move
+    summary = fact("Talked about living in York and its walls.", of=[old_turn], kind="summary")
+    index.apply(entries([summary]), ())
+    assert [hit.outdated for hit in hits(index, "York's walls") if hit.id == summary.id] == [True]
 
 
 def test_narrowing_comes_before_the_cut():
     mine = [turn(f"Note {number} on gardening.", scope="home", metadata={"n": number}) for number in range(12)]
     index = crowded(*mine)
     assert len(found(index, "Who counted the crates?", filter=OneOf("scope", ("home",)), min_relevance=0)) == 10
-    assert found(index, "gardening", scope="work") == []
+    assert {memory.scope for memory in found(index, "gardening", scope="work", min_relevance=0)} == {None}
     assert found(index, "gardening", filter=OneOf("metadata.n", (7,))) == [mine[7]]
 
 
 def test_layers_choose_between_a_claim_and_its_turn():
     said = turn("I keep bees.")
-    claim = fact("User keeps bees.", of=[said])
+    claim = fact("The user keeps bees.", of=[said])
     index = store(said, claim)
     assert [found(index, "bees", layers=(layer,)) for layer in ("episodic", "semantic")] == [[said], [claim]]
 
@@ -126,7 +142,7 @@ def test_without_also_drops_what_was_reached_only_through_it():
 
 
 def test_identity_is_what_holds_now_in_the_scope():
-    name = fact("User is called Jo.", layer="identity")
+    name = fact("The user is called Jo.", layer="identity")
     others = [
         replace(name, id=f"i{n}", **change)
         for n, change in enumerate(({"status": "superseded"}, {"status": "proposed"}, {"scope": "home"}))

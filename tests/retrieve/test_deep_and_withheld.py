@@ -31,8 +31,8 @@ def test_a_spent_deadline_gives_the_fast_ranking_and_says_so(reranker):
 
 
 def test_deep_keeps_the_current_claim_above_the_turn_that_it_outdates(reranker):
-    said, new = turn("I live in York.", 9), fact("User is based in Leeds.")
-    index = store(said, new, fact("User lives in York.", 9, of=[said], status="superseded", superseded_by=new.id))
+    said, new = turn("I live in York.", 9), fact("The user is based in Leeds.")
+    index = store(said, new, fact("The user lives in York.", 9, of=[said], status="superseded", superseded_by=new.id))
     assert [hit.id for hit in rank_deep(index, query("Do I live in York?"), reranker, None).hits] == [new.id, said.id]
 
 
@@ -50,7 +50,7 @@ def test_withheld_pieces_count_when_relevant_and_a_claim_and_its_turn_once(text,
     source = (Source("t1", None, None, ""),)
     index = store(
         turn("I'm allergic to peanuts", sensitivity=("health",), sources=source),
-        fact("User is allergic to peanuts.", sensitivity=("health",), sources=source),
+        fact("The user is allergic to peanuts.", sensitivity=("health",), sources=source),
         fact("My salary is 52,000 a year.", sensitivity=("finance",)),
     )
     assert count_withheld(index, query(text)) == counts

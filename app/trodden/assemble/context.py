@@ -163,7 +163,9 @@ def _put_question(page: _Page, hit: Hit, lookup: Callable[[str], Memory | None])
 def _item(memory: Memory, hit: Hit | None, lookup: Callable[[str], Memory | None]) -> _Item:
     notes = []
     if hit and hit.outdated:
-        notes.append("outdated" if memory.layer == "episodic" else "outdated, no longer true")
+        notes.append(
+            "outdated" if memory.layer == "episodic" or memory.kind == "summary" else "outdated, no longer true"
+        )
     if any(other and other.status == "active" for other in map(lookup, memory.conflicts_with)):
         notes.append("conflict, memories disagree on this")
     return _Item(memory, hit.best if hit else None, tuple(notes))

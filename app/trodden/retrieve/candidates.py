@@ -15,6 +15,7 @@ from trodden.retrieve.sentences import Trait
 
 _FEWEST = 80
 _MOST_CLAIMS_A_TURN = 12
+_DIRECT = 12
 _MOST_CROWDS = 4
 _COPIES_KEPT = 4
 _DAY = 86400
@@ -22,7 +23,7 @@ _DAY = 86400
 
 @dataclass(frozen=True, slots=True)
 class Candidates:
-    """Best first. A claim is a candidate itself only when none of its turns can be; otherwise it is a key to them."""
+    """Roughly best first. A claim is a candidate itself only when none of its turns can be; otherwise it is a key to them."""
 
     rows: Rows
     rough: Floats
@@ -53,6 +54,11 @@ def select(index: Index, query: Query, match: Match, rules: Eligibility) -> Cand
     count = max(_FEWEST, query.question.limit * 3 // 2)
     rough = _rough_scores(index, query, match, rules)
     best = _best(index, rough, count * 2)
+    # A lone fact has no conversation to lift it, so the best matches in their own right always get a hearing.
+    allowed = rough > -np.inf
+    direct = np.concatenate([largest(own * allowed, _DIRECT) for own in (match.lexical + match.dense, match.dense)])
+    direct = direct[allowed[direct]]
+    best = np.concatenate((best[: count // 2], direct[np.argsort(-rough[direct])], best[count // 2 :]))
     # A claim brings in its turn, when that may be a result.
     turns = index.columns.turn[best]
     holders = np.where(rules.eligible[turns], turns, best)

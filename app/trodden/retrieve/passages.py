@@ -14,7 +14,7 @@ from trodden.retrieve.packing import SENTENCE, sentence_cosines
 
 @dataclass(frozen=True, slots=True)
 class Passages:
-    """Each field but `ends` has one item for each row that was asked about."""
+    """The fields up to `first` have one item for each row that was asked about; the rest run over all their sentences."""
 
     cosines: Floats
     """The best of any sentence, for each probe."""
@@ -31,6 +31,13 @@ class Passages:
     best: Rows
     first: Rows
     ends: NDArray[np.uint32]
+    terms: NDArray[np.uint32]
+    term_ends: Rows
+
+    def best_terms(self, place: int) -> list[int]:
+        best = self.best[place]
+        terms: list[int] = self.terms[self.term_ends[best - 1] if best else 0 : self.term_ends[best]].tolist()
+        return terms
 
     def span(self, place: int) -> Span:
         best = self.best[place]
@@ -50,12 +57,16 @@ def read_passages(index: Index, rows: Rows, match: Match, whole: Floats, floor: 
     halves = b"".join([index.sentence_vectors[row] for row in listed])
     cosines[embedded] = (sentence_cosines(halves, scales[embedded], match.probes) - floor) / (1 - floor)
 
-    places, terms = (index.terms_at(listed) == np.array(match.terms, np.uint32)[:, None]).T.nonzero()
-    sentences = table["terms"].cumsum().searchsorted(places, "right")
+    text, term_ends = index.terms_at(listed), table["terms"].cumsum(dtype=np.intp)
+    equal = text == np.array(match.terms, np.uint32)[:, None]
+    places = equal.any(axis=0).nonzero()[0]
+    terms = equal[:, places].argmax(axis=0) if len(places) else places
+    sentences = term_ends.searchsorted(places, "right")
     held = np.zeros((len(table) + 1, len(match.terms)), bool)
     held[sentences, terms] = True
     coverage = held[:-1] @ match.weight
-    continues = np.append(owner[1:] == owner[:-1], False)
+    continues = np.ones(len(table), bool)
+    continues[first - 1] = False
     pairs = (held[:-1] | (held[1:] & continues[:, None])) @ match.weight
     adjacent = (places[1:] - places[:-1] == 1) & (terms[1:] - terms[:-1] == 1) & (sentences[1:] == sentences[:-1])
     phrases = np.zeros((len(rows), len(match.terms)), bool)
@@ -73,4 +84,6 @@ def read_passages(index: Index, rows: Rows, match: Match, whole: Floats, floor: 
         best=best,
         first=first,
         ends=table["end"],
+        terms=text,
+        term_ends=term_ends,
     )

@@ -16,8 +16,8 @@ from trodden.retrieve.query import Query
 from trodden.retrieve.signals import Evidence, measure
 
 _STAGE_LENGTH = 30
-_FADING = 0.15
-"""How fast relevance falls with the score's distance from the best."""
+# How fast relevance falls with a score's distance from the best: a memory's own, and what it shares with the best.
+_OWN_FADING, _SHARED_FADING = 0.1, 0.55
 _CLOSE_TO_BEST = 2.0
 _ORDER_LIFT = 1.0
 _TIME_LIFT = 1.0
@@ -52,7 +52,7 @@ def score(index: Index, query: Query, weights: Weights) -> Scored | None:
     scores = weights.order.score(table) - index.columns.doubt[rows]
     scores += _time_lifts(query, index.columns.occurred[rows], scores, evidence)
     odds = weights.relevance.score(weights.relevance.table(evidence.signals, len(rows)))
-    relevance = np.exp(_FADING * (scores - scores.max())) / (1 + np.exp(-odds.clip(-15, 15)))
+    relevance = _relevance(odds, scores)
     if (limiting := matched.limiting[rows]).any():
         scores += _LIMIT_LIFT * limiting
         relevance = np.maximum(relevance, _LIMIT_RELEVANCE * limiting)
@@ -62,6 +62,13 @@ def score(index: Index, query: Query, weights: Weights) -> Scored | None:
         stage("rank", time.perf_counter() - selected, ids, scores),
     )
     return Scored(rules, matched, candidates, evidence, table, scores, relevance, stages)
+
+
+def _relevance(odds: Floats, scores: Floats) -> Floats:
+    chance, behind = 1 / (1 + np.exp(-odds.clip(-15, 15))), scores - scores.max()
+    shared = chance[scores.argmax()] * np.exp(_SHARED_FADING * behind)
+    relevance: Floats = np.maximum(chance * np.exp(_OWN_FADING * behind), shared)
+    return relevance
 
 
 def stage(name: str, seconds: float, ids: list[str], scores: Floats) -> Stage:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from trodden.retrieve.index import Index, turns_of
 from trodden.retrieve.query import Query
 from trodden.retrieve.scoring import Scored
 from trodden.retrieve.sentences import Trait
+from trodden.retrieve.words import terms_of
 
 BELOW_RELEVANCE = "its relevance is under min_relevance"
 BELOW_LIMIT = "it ranked below the limit"
@@ -21,14 +23,13 @@ CLAIM_STANDS = "a claim from it is among the results"
 TURN_STANDS = "the turn that said it is among the results"
 
 # A fit is a cosine, plus half the share of the question's words.
-_ANSWERS = 0.5
-_CLAIM_MARGIN = 0.08
-_MORE_TERMS = 3
+_CLAIM_MARGIN = 0.15
 _SIBLING_MARGIN = 0.08
 _MOST_CLAIMS_A_TURN = 4
 _SHORT_TERMS = 8
 _SHORT_REPEATS = 3
 _LONGEST_CHAIN = 1000
+_FILLER = frozenset(terms_of(Path(__file__).with_name("filler_words.txt").read_text()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,36 +77,40 @@ class Slots:
             self.left_out.pop(self._index.at(slot.row).id, None)
 
     def _seat_turn(self, row: int, place: int) -> None:
-        index, turn, ended = self._index, self._index.at(row), self._rules.ended
-        outdated = bool(ended[row]) or any(ended[c] and self._rules.usable[c] for c in index.claims.get(turn.id, ()))
-        slot = Slot(row, place, outdated=outdated, replies_to=self._asked_by(row, place))
+        index, turn = self._index, self._index.at(row)
+        outdated = bool(self._rules.ended[row]) or self._has_ended_claim(turn.id)
+        replies_to = self._asked_by(row, place)
         seated = False
-        for claim in self._answering(row, place):
-            memory, length = index.at(claim), index.columns.length
+        for claim in self._answering(place):
+            memory = index.at(claim)
             plain = not (outdated or memory.conflicts_with or memory.status == "proposed")
-            if plain and length[row] >= length[claim] + _MORE_TERMS:
-                seated |= self._seat_claim(Slot(claim, place, replies_to=slot.replies_to, said_in=turn.id))
+            if plain and self._lacks([claim], index.terms_at([row]).tolist()):
+                seated |= self._seat_claim(Slot(claim, place, replies_to=replies_to, said_in=turn.id))
             else:
                 seated |= self._seat_claim(Slot(claim, place))
         if seated or turn.id in self._spoken_for:
             self.left_out[turn.id] = CLAIM_STANDS
         elif self._rules.eligible[row]:
-            self._take(turn, slot)
+            self._take(turn, Slot(row, place, outdated=outdated, replies_to=replies_to))
 
-    def _answering(self, row: int, place: int) -> list[int]:
+    def _has_ended_claim(self, turn_id: str) -> bool:
+        return any(self._rules.ended[row] and self._rules.usable[row] for row in self._index.claims.get(turn_id, ()))
+
+    def _answering(self, place: int) -> list[int]:
         """The turn's claims that answer the question as well as the turn does."""
         claims = sorted(self._claims[self._firsts[place] : self._firsts[place + 1]], reverse=True)
-        length = self._index.columns.length
-        answering = []
-        for fit, claim in claims[:_MOST_CLAIMS_A_TURN]:
-            # A turn cannot say that its claim is disputed or replaced, so such a claim gets more room.
-            marked = self._rules.ended[claim] or self._index.at(claim).conflicts_with
-            margin = _CLAIM_MARGIN * (2 if marked or length[row] < length[claim] + _MORE_TERMS else 1)
-            if fit >= max(self._fits[place] - margin, claims[0][0] - _SIBLING_MARGIN) and (
-                fit >= _ANSWERS or margin > _CLAIM_MARGIN or self._fits[place] <= fit - _CLAIM_MARGIN
-            ):
-                answering.append(claim)
-        return answering
+        if not claims or claims[0][0] < self._fits[place] - _CLAIM_MARGIN:
+            return []
+        best = [claim for fit, claim in claims[:_MOST_CLAIMS_A_TURN] if fit >= claims[0][0] - _SIBLING_MARGIN]
+        # The word that the claims lost may be the answer.
+        if not self._lacks([claim for _, claim in claims], self._scored.evidence.passages.best_terms(place)):
+            return best
+        # But a turn cannot say that its claim is disputed or replaced.
+        return [claim for claim in best if self._rules.ended[claim] or self._index.at(claim).conflicts_with]
+
+    def _lacks(self, claims: list[int], terms: list[int]) -> bool:
+        missing = set(terms).difference(self._index.terms_at(claims).tolist(), _FILLER)
+        return any(term not in self._index.speakers for term in missing)
 
     def _seat_claim(self, slot: Slot) -> bool:
         """Whether the claim itself is now among the results. The one that replaced it goes before it."""
@@ -134,7 +139,8 @@ class Slots:
         if not self._shown.isdisjoint(turns):
             self.left_out[claim.id] = TURN_STANDS
             return False
-        if self._rules.ended[slot.row]:
+        cited = (source.episode_id for source in claim.sources) if claim.kind == "summary" else ()
+        if self._rules.ended[slot.row] or any(map(self._has_ended_claim, cited)):
             slot = Slot(slot.row, slot.place, outdated=True)
         if taken := self._take(claim, slot):
             self._spoken_for.update(turns)
