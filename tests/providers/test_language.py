@@ -1,4 +1,3 @@
-import asyncio
 import subprocess
 import sys
 import traceback
@@ -31,14 +30,13 @@ async def model(request, server):
 
 @pytest.fixture
 def pauses(monkeypatch):
-    taken, sleep = [], asyncio.sleep
+    taken = []
 
     async def record(seconds):
         if seconds:
             taken.append(seconds)
-        await sleep(0)
 
-    monkeypatch.setattr(asyncio, "sleep", record)
+    monkeypatch.setattr("trodden.providers.language.model.sleep", record)
     return taken
 
 

@@ -37,6 +37,7 @@ def directory(*sightings):
         ([person("Ravi", "friend"), person(None, "friend")], "ab"),
         ([person("Zoë"), person("zoe"), person("王芳"), person("王伟")], "aabc"),
         ([thing("Locker 214"), thing("Locker 215"), thing("locker #214")], "aba"),
+        ([person("Ana's band"), person("Ana"), person("Ana's")], "abb"),
         ([thing("C++"), thing("C#"), thing("C")], "abc"),
         ([thing("Northwind Ltd.", "organisation"), person("Northwind"), thing("the Northwind")], "aaa"),
         ([person("Jordan", "cousin"), thing("Jordan", "place")], "ab"),

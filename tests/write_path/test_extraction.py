@@ -113,11 +113,13 @@ def test_a_sensitive_claim_waits_for_consent_and_a_denied_one_is_never_made(pers
     assert [claim["value"] for claim in claims(person, "I have asthma. I like plums.")] == ["plums"]
 
 
-def test_identity_is_the_persons_word_and_stays_small(person):
+def test_identity_is_the_persons_word_and_stays_small(person, monkeypatch):
+    monkeypatch.setattr("trodden.service.claims.IDENTITY_ENTRIES", 3)
+    monkeypatch.setattr("trodden.service.claims.EXTRACTED_IDENTITY_ENTRIES", 2)
     [name] = claims(person, "My name is Noor.")
     assert name["layer"] == "identity"
     assert person.fact("The user is called Acme.", layer="identity", origin="observed")["status"] == "proposed"
-    for number in range(99):
+    for number in range(2):
         fact = {"text": f"Rule {number}.", "layer": "identity", "attribute": f"rule_{number}", "value": "kept"}
         person.remember(fact=fact, wait=False)
     assert person.refused("/v1/remember", fact={"text": "One more.", "layer": "identity"})["code"] == "conflict"

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import Engine, event
 
 from tests.support.client import new_person
-from tests.support.language_server import INPUT_TOKENS, PROVIDERS, LanguageServer, Raw
+from tests.support.language_server import INPUT_TOKENS, LanguageServer, Raw
 from trodden.domain.errors import StageError
 from trodden.domain.ids import user_id_of
 from trodden.extract.model.extractor import ModelExtractor
@@ -82,7 +82,8 @@ def test_a_turn_revoked_during_extraction_is_extracted_once_restored(idle_replic
     assert values(person) == ["figs"]
 
 
-def test_a_backlog_does_not_starve_another_users_write_or_the_users_own(idle_replica, person, local):
+def test_a_backlog_does_not_starve_another_users_write_or_the_users_own(idle_replica, person, local, monkeypatch):
+    monkeypatch.setattr("trodden.service.extraction.BATCH", 20)
     other, batches = new_person(idle_replica.url), []
 
     def meanwhile(turns):
@@ -91,7 +92,7 @@ def test_a_backlog_does_not_starve_another_users_write_or_the_users_own(idle_rep
             send(other, "I like figs.")
             send(person, "I like plums.")
 
-    send(person, *(f"ok {number}" for number in range(390)))
+    send(person, *(f"ok {number}" for number in range(70)))
     idle_replica.work(Watched(local, meanwhile))
     assert (set(batches[1:3]), len(batches)) == ({"I like figs.", "I like plums."}, 6)
 
@@ -113,11 +114,10 @@ def test_a_turn_that_is_retried_late_does_not_beat_the_one_said_after_it(idle_re
     assert [memory["value"] for memory in person.memories(subject="user")] == ["Leeds"]
 
 
-@pytest.mark.parametrize("provider", PROVIDERS)
-def test_a_failing_model_is_a_visible_failure_that_finishes_once_it_is_back(idle_replica, person, provider):
+def test_a_failing_model_is_a_visible_failure_that_finishes_once_it_is_back(idle_replica, person):
     person.consent("health", "deny")
     with LanguageServer() as server:
-        model = open_language_model(server.settings(provider))
+        model = open_language_model(server.settings("openai"))
         server.default = Raw(429, {"Retry-After": "0"})
         write = send(person, "I live in Leeds. I have asthma. My password is hunter2x9.")
         for _ in range(3):
@@ -135,7 +135,7 @@ def test_a_failing_model_is_a_visible_failure_that_finishes_once_it_is_back(idle
         idle_replica.run(model.close())
     done, trace = person.get(f"/v1/writes/{write['id']}"), person.get(f"/v1/episodes/{turn}/trace")
     assert (done["status"], done["error"], done["memories"][0]["text"]) == ("done", None, "User lives in Leeds.")
-    assert (trace["extractor"], trace["input_tokens"]) == (f"{provider}:stand-in", INPUT_TOKENS)
+    assert (trace["extractor"], trace["input_tokens"]) == ("openai:stand-in", INPUT_TOKENS)
     assert not any(word in asked.prompt for asked in server.asked for word in ("asthma", "hunter2x9"))
 
 

@@ -45,6 +45,9 @@ async def _work(settings: Settings, servers: Servers, on_ready: Callable[[], Non
     from trodden.worker.runner import run_worker
 
     configure_logs()
+    # Embedding runs outside the interpreter's lock but needs it back between texts. At the default of 5 ms it would
+    # spend most of its time waiting for the extractor's thread, and leave the second core idle.
+    sys.setswitchinterval(0.0005)
     stop = asyncio.Event()
     loop = asyncio.get_running_loop()
 

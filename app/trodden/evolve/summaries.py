@@ -12,11 +12,12 @@ from trodden.domain.text import BLANK
 from trodden.evolve.draft import Draft, Excerpt
 from trodden.extract.own_words import own_words
 from trodden.retrieve.sentences import Sentence, Trait, read_sentences
+from trodden.retrieve.words import terms_of
 
 FEWEST_TURNS = 4
 _MOST_SENTENCES = 6
 _SHARE_KEPT = 3
-_FEWEST_TERMS = 2
+_FEWEST_TERMS = 3
 _GAP = re.compile(f"{BLANK}|   ")
 _TELLING = (Trait.FIRST_PERSON, Trait.NAME, Trait.NUMBER, Trait.TIME)
 
@@ -63,12 +64,14 @@ def _choose(lines: list[_Line], count: int) -> list[_Line]:
     """SumBasic: take the sentence with the commonest terms, then discount those terms."""
     counts = Counter(term for line in lines for term in set(line.sentence.terms))
     weights = {term: times**0.5 for term, times in counts.items()}
+    # Speakers greet each other by name, which says nothing of what they spoke about.
+    weights.update({term: 0.0 for name in {line.turn.speaker for line in lines} for term in terms_of(name or "")})
 
     def worth(at: int) -> float:
         sentence = lines[at].sentence
         terms = set(sentence.terms)
         telling = 1 + sum(bool(sentence.traits & trait) for trait in _TELLING) / 2
-        stands_alone = 0.5 if sentence.traits & Trait.POINTS_BACK else 1.0
+        stands_alone = 0.5 if sentence.traits & (Trait.POINTS_BACK | Trait.SECOND_PERSON) else 1.0
         return float(sum(weights[term] for term in terms) / len(terms) ** 0.5 * telling * stands_alone)
 
     chosen: list[int] = []

@@ -1,7 +1,7 @@
 """Asking a model: retries, token counts, and what counts as a failure, alike for every provider."""
 
-import asyncio
 import time
+from asyncio import sleep
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Generic, Literal, Protocol, TypeVar
@@ -74,7 +74,7 @@ class LanguageModel:
         until, why = self._resting
         if (rest := until - time.monotonic()) > LONGEST_PAUSE_S:
             raise Transient(why, retry_after_s=rest)
-        await asyncio.sleep(max(rest, 0))
+        await sleep(max(rest, 0))
         input_tokens = output_tokens = attempt = 0
         while True:
             attempt += 1
@@ -89,7 +89,7 @@ class LanguageModel:
                     if failure.retry_after_s:
                         self._resting = (time.monotonic() + pause, str(failure))
                     raise
-            await asyncio.sleep(pause)
+            await sleep(pause)
 
     async def send_once(self, prompt: Prompt) -> RawReply:
         """For a caller whose budget covers one attempt. `answer_in` reads the reply."""

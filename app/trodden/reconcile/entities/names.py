@@ -26,7 +26,7 @@ def plain(name: str) -> str:
     """The name without case, accents, punctuation, a leading "the" or a company's legal form."""
     letters = unicodedata.normalize("NFKD", name.casefold().replace("’", "'").replace(".", " "))
     words = _WORD.findall(re.sub("[\u0300-\u036f]", "", letters))
-    words = [word.removesuffix("'s").lstrip("#") or word for word in words]
+    words = [word.lstrip("#") or word for word in words[:-1] + [last.removesuffix("'s") for last in words[-1:]]]
     if len(words) > 1 and words[0] == "the":
         del words[0]
     if len(words) > 1 and words[-1] in _COMPANY_FORMS:
