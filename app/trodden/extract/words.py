@@ -2,14 +2,14 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
 import Stemmer
 
 _WORD = re.compile(r"\w+(?:(?:[.:/@+-]|'(?!s\b)|,(?=\d{3}))\w+)*[+#]{0,2}")
-# No cache: it would keep remembered words, and is not safe across threads.
+# Its own cache is not safe across threads.
 _STEMMER = Stemmer.Stemmer("english", 0)
 
 
@@ -34,6 +34,7 @@ def find_words(text: str) -> list[re.Match[str]]:
     return list(_WORD.finditer(text.replace("’", "'")))
 
 
+@lru_cache(maxsize=16384)
 def stem(word: str) -> str:
     word = word.casefold()
     word = _BASES.get(word, word)

@@ -31,6 +31,7 @@ def lookup_keys(claim: Known) -> tuple[str, ...]:
     owner = " ".join(reading.owner) or USER
     kinds = [f"~{kind}" for kind in reading.fillers if kind in KINDS and kind not in ("weekday", "month")]
     marks = [f"={reading.attribute}"] if reading.holds != "many" or not reading.words else []
+    marks += ["=residence"] if reading.attribute == "dwelling" else []
     marks += [f"!{row}" for row, _ in sorted(sides(reading))[:3]]
     verb = reading.verb or " ".join(stems(reading.claim.value or "")[:2] if reading.attribute == "does" else ())
     marks += [verb, *reversed(reading.core[-3:]), *sorted(reading.displaced)[:2], *kinds[:2]]

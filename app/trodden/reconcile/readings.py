@@ -8,7 +8,7 @@ from typing import Literal
 
 from trodden.domain.claim import USER, Change
 from trodden.extract.attributes import ATTRIBUTES, KINDS, Holds, canonical, find_kinds, holds
-from trodden.extract.words import FUNCTION_WORDS, find_words, listed, stem, stemmed, stems
+from trodden.extract.words import FUNCTION_WORDS, RELATIONS, find_words, listed, stem, stemmed, stems
 from trodden.reconcile.plain import completed
 from trodden.reconcile.records import Known
 
@@ -24,6 +24,7 @@ _PREFERRED = re.compile(r" (?:instead of|rather than|more than|over) |(?<=\w) to
 _SINCE = re.compile(r" (?:since|starting|as of|because) .*| for (?:\w+ ){0,3}(?:years?|months?|ages)$", re.I)
 _CLOCK = re.compile(r"(\d\d?)(?:[:.](\d\d))?(am|pm)?")
 _AMOUNT = re.compile(r"v?(\d[\d.,:/-]*)(?:st|nd|rd|th)?([^\W\d]*)")
+_PEOPLE = {(relation,) for relation in RELATIONS}
 _BREAKS = listed("prepositions", "conjunctions")
 
 
@@ -70,6 +71,12 @@ class Reading:
         return self.attribute in ATTRIBUTES and ATTRIBUTES[self.attribute].lasting
 
     @property
+    def about_a_thing(self) -> bool:
+        """A thing is in one place and does one job, where a person goes to many and does many."""
+        person = self.claim.subject_key is not None or (self.attribute != "is" and self.topic[-1:] in _PEOPLE)
+        return bool(self.topic) and not person
+
+    @property
     def context(self) -> frozenset[str]:
         return self.words - {self.verb, *self.core}
 
@@ -87,6 +94,12 @@ def read_claim(claim: Known) -> Reading:
     owner, topic = _about(claim.subject or USER)
     if attribute not in ATTRIBUTES:
         owner, topic, attribute = owner + topic, _content(attribute) or stems(attribute), "is"
+    # "The wifi is called Burrow" and "the wifi name is Burrow" have one topic.
+    topic = (
+        topic[:-1]
+        if len(topic) > 1 and topic[-1] == "name" and claim.kind != "procedure" and not claim.keyed
+        else topic
+    )
     text = claim.text if claim.value is None else claim.value
     value, *displaced = (_PREFERRED if attribute in ("prefers", "likes") else _DISPLACED).split(text, maxsplit=1)
     written = [word[0].casefold() for word in find_words(_SINCE.sub("", value))[:_MOST_WORDS]]

@@ -32,7 +32,7 @@ def bearing(later: Reading, earlier: Reading) -> Bearing:
         return "none"
     if (together or _cross(later, earlier)) and _displaces(later, earlier):
         return "contradicts"
-    if "renamed" in later.claim.text and earlier.attribute == "is" and set(later.topic) == earlier.words:
+    if _replaces_value(later, earlier) or (together and _leaves_home(later, earlier)):
         return "contradicts"
     if together and later.attribute == earlier.attribute and later.holds != "many":
         return of_one_value(later, earlier)
@@ -54,7 +54,7 @@ def _cross(later: Reading, earlier: Reading) -> bool:
         home = tuple(word for word in other.path if word not in stemmed("undertakings") or word in thing.path)
         named = other.words | other.kind_names | stemmed("undertakings")
         inside = thing.path[: len(home)] == home and set(thing.path[len(home) :]) <= named
-        if inside and thing.attribute in ("is", "description", "uses"):
+        if inside and thing.attribute in ("is", "description", "uses", "has"):
             return True
     return False
 
@@ -99,6 +99,19 @@ def _of_small_words(later: Reading, earlier: Reading) -> Bearing | None:
     if later.claim.keyed and later.holds != "many" and not (small[0] <= small[1] or small[0] >= small[1]):
         return "contradicts"
     return "same" if later.words or stems(later.claim.text) == stems(earlier.claim.text) else None
+
+
+def _replaces_value(later: Reading, earlier: Reading) -> bool:
+    """ "Renamed master to main" ends "the branch is master", and "with Lou now, not Dee" ends "my coach is Dee"."""
+    named = set(later.topic) if "renamed" in later.claim.text else later.displaced
+    settled = earlier.attribute == "is" and earlier.claim.kind == "fact" and not earlier.fillers
+    return settled and bool(named) and named == earlier.frame - stemmed("padding") and later.owner == earlier.owner
+
+
+def _leaves_home(later: Reading, earlier: Reading) -> bool:
+    """A move to Leeds ends "a flat in York"."""
+    located = earlier.attribute == "dwelling" and re.search(r" in [A-Z]", earlier.claim.value or "")
+    return bool(located) and later.attribute == "residence" and later.changed and later.words.isdisjoint(earlier.words)
 
 
 def _displaces(later: Reading, earlier: Reading) -> bool:

@@ -4,13 +4,14 @@ from itertools import takewhile
 
 from trodden.extract.attributes import KINDS
 from trodden.extract.predicates.values import PLACES, is_name, main_part
-from trodden.extract.words import stem, stemmed
+from trodden.extract.words import stem, stemmed, stems
 from trodden.reconcile.readings import KEEPING, LIKING, Bearing, Reading
 
 _NUMBERS = frozenset({"clock", "amount", "label"})
 _OCCASIONS = frozenset({"weekday", "week_part", "day_part"})
 _DAYS = frozenset({"weekday", "month"})
 _OPEN = KEEPING | {"does", "is", "description", "learning"}
+_COMMUTE = frozenset(stems("commute work"))
 _LINKS = ("at", "with", "in", "on", "to", "for", "from")
 
 
@@ -94,8 +95,8 @@ def of_frames(later: Reading, earlier: Reading) -> Bearing:
     if _hold("many", rivals) and later.change != "replaced" and "prefers" not in attributes:
         # One plays two sports, but not both on the same evening.
         occasion = (frame & old_frame) - {later.verb} or same_values & _OCCASIONS or later.attribute == "is"
-        about_a_thing = later.topic and not later.claim.subject_key
-        return "contradicts" if len(rivals) == 1 and (occasion or about_a_thing) else "none"
+        commute = "transport" in rivals and all(reading.words & _COMMUTE for reading in (later, earlier))
+        return "contradicts" if len(rivals) == 1 and (occasion or commute or later.about_a_thing) else "none"
     anchored = frame & old_frame or same_values or later.topic or earlier.topic
     return "contradicts" if anchored or rivals - _NUMBERS - _DAYS - _OCCASIONS else "none"
 
@@ -110,7 +111,7 @@ def _of_unmarked(later: Reading, earlier: Reading, rivals: set[str]) -> Bearing:
         return "none" if one_of_several else "contradicts"
     if _hold("one", rivals) or later.attribute == earlier.attribute == "prefers":
         return "contradicts" if kind == "language" or not _hold("many", rivals) else "none"
-    if later.topic and later.claim.subject_key is None:
+    if later.about_a_thing:
         return "contradicts" if kind in _NUMBERS or later.attribute in ("is", "description") else "doubtful"
     return "doubtful" if kind == "clock" and later.attribute == "does" else "none"
 
@@ -122,8 +123,7 @@ def _of_unknown_values(later: Reading, earlier: Reading) -> Bearing:
     if later.fillers and earlier.fillers and set(later.fillers) != set(earlier.fillers):
         return "none"
     attributes = {later.attribute, earlier.attribute}
-    about_a_thing = bool(later.topic) and not later.claim.subject_key
-    if about_a_thing and attributes == {"is", "description"}:
+    if later.about_a_thing and attributes == {"is", "description"}:
         return "contradicts" if later.change == "replaced" and _link(earlier) in (*_LINKS, "a") else "none"
     if later.core[-1] == earlier.core[-1] and (later.change == "replaced" or attributes == {"prefers"}):
         return "contradicts"  # "the old gym", "switched to a cheaper gym"
@@ -133,7 +133,7 @@ def _of_unknown_values(later: Reading, earlier: Reading) -> Bearing:
         return "contradicts"
     link = _link(later) if _link(later) == _link(earlier) and not later.context else ""
     placed = link in _LINKS or (link == "a" and set(later.fillers) == set(earlier.fillers))
-    if about_a_thing and (placed or (later.attribute == "uses" and not later.context)):
+    if later.about_a_thing and (placed or (later.attribute == "uses" and not later.context)):
         return "contradicts" if later.attribute != "has" else "none"
     if later.attribute == "does" and (_swaps_a_name(later, earlier) or (link and later.change == "replaced")):
         return "contradicts"

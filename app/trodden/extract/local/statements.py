@@ -54,7 +54,11 @@ def state(clause: Clause, discourse: Discourse) -> Statement | None:
         return None
     elif clause.head.pos_ == "PRON" and clause.head.i not in resolved:
         # It does not matter who "they" are in "they moved my desk to the sixth floor".
-        acted = clause.verb.tag_ in ("VBD", "VBN") and stem(clause.verb.text) in stemmed("shifts") and "'s " in said
+        acted = (
+            clause.verb.tag_ in ("VBD", "VBN")
+            and stem(clause.verb.text) in stemmed("shifts")
+            and ("'s " in said or " the " in said)
+        )
         if clause.head.lower_ != "they" or not acted:
             return None
         subject, opening = Subject("someone", is_person=True), "someone"
@@ -180,6 +184,9 @@ def _third_party(
     if whole and whole.relation:
         subject = _person(whole) if whole.name else Subject(name, True, owner or None, noun)
         return subject, replace(whole, is_subject=True)
+    if name != opening and not owner and stem(name) in stemmed("household", "roles"):
+        # "The kids" and "the landlord" are the speaker's own.
+        return Subject(f"{discourse.speaker}'s {name}", True, discourse.speaker, name), None
     lone = len(clause.subject) == 1 and name == opening and (clause.head.tag_ != "NNS" or _is_singular(clause))
     if whole and whole.name and not owner and stems(whole.name) == stems(opening):
         person = whole.kind == "person" or (

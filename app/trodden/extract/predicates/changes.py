@@ -27,6 +27,8 @@ def demise(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion
     length = active.opening(stemmed("demises"))
     if predicate.words[1:] == ["off"] and head(subject.noun) in stemmed("happenings") and not base.negated:
         return replace(base.ended("does", subject.noun), subject=subject.owner or USER)
+    if subject.is_person and subject.noun and without_dates(predicate.text) == "moved out" and not base.negated:
+        return replace(base.ended("household", subject.noun), subject=subject.owner or USER)
     if not length or not subject.noun or base.negated or not is_past(active.words[0]):
         return None
     rest = without_dates(active.after(length))
@@ -102,6 +104,8 @@ def _switch(base: Assertion, verb: str, old: str | None, new: str) -> Assertion:
         purpose = re.search(r" for (?!(?:a |the |their |my )?(?:new )?(?:work|job|school|univ|coll|good|love))", new)
         if verb in stems("leave quit"):
             attribute = "employer"
+        elif verb == "move" and re.match(r"\d+\w? \w+ \w", new):
+            attribute = "address"
         elif verb in stems("move relocate") and not purpose:
             attribute = "residence" if is_name(new) else "dwelling" if head(new) in stemmed("homes") else None
         elif verb == "transfer" and is_name(new):

@@ -18,7 +18,7 @@ from trodden.extract.predicates.values import (
     noun_attribute,
 )
 from trodden.extract.predicates.verbs import Predicate
-from trodden.extract.words import RELATIONS, listed, stem, stemmed, stems
+from trodden.extract.words import RELATIONS, is_past, listed, stem, stemmed, stems
 
 _AGE = re.compile(r"(?:only |just |almost )?(\d{1,3})(?: (?:years?|yrs?)(?: old)?| ?y/?o)?$", re.I)
 _OWNED = re.compile(r"(?:the )?(?P<owner>user|[A-Z]\w*(?: [A-Z]\w*)?)['’]s (?P<noun>.+)")
@@ -121,6 +121,8 @@ def _personal(base: Assertion, value: str, *, returned: bool) -> Assertion | Non
     if attribute and head(value) in stems(ATTRIBUTES[attribute].nouns):
         fits = link in ("on", "in") or value[0].isdigit() or link == "a"
         return replace(base, attribute=attribute, value=rest if link in ("on", "in") else value) if fits else None
+    if attribute == "occupation" and (is_past(link) or stem(link).isdigit()):
+        return None
     if (link in listed("prepositions") and attribute != "diet") or not listed("verdicts").isdisjoint(value.split()):
         return None
     if attribute == "diet" or (attribute in ("marital_status", "occupation") and kind_of(main_part(value).split()[-1])):

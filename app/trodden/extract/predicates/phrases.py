@@ -12,6 +12,7 @@ from trodden.extract.words import RELATIONS, find_words, is_gerund, is_past, lis
 _NEW_ONE = re.compile(r"\w+ an? (?:brand )?new (?P<noun>[\w ]+?)(?:(?:,|:| named| called| at| as) (?P<name>.+))?$")
 _NEW_JOB = re.compile(r"\w+ an? (?:[\w-]+ ){0,3}(?:job|role|position) (?:as .+? )?(?:at|with) (?P<employer>.+)")
 _LONG_SINCE = re.compile(r" for (?:\w+ ){0,3}(?:years?|months?|ages)$")
+_ONCE = re.compile(r"\w+ .*\b(?:today|tonight|tomorrow|this (?:week|morning|evening)|early)\b")
 _GETTING = stems("have get see find hire start")
 
 
@@ -99,6 +100,12 @@ def _can_end(phrase: Phrase, predicate: Predicate, value: str, first: str) -> bo
         )
     if predicate.words[1:3] == ["back", "from"]:
         return head(value) in stemmed("absences")
+    if (
+        stem(verb) in stems("cancel close")
+        and _ONCE.search(predicate.text)
+        and not re.search("account|subscr|member", value)
+    ):
+        return attribute_of(value) == "uses" or value[:1].isupper() or head(value) in stemmed("happenings")
     if head(value) in stemmed("occasions"):
         return value.endswith("s")
     if phrase.attribute != "does" or not first:

@@ -121,7 +121,9 @@ def read_verbs(text: str) -> Predicate:
     for marker in (*_MARKERS.values(), _MOMENT):
         text = marker.sub("", lapsed["said"] if lapsed else text)
     predicate = Predicate(
-        " ".join(text.replace("cannot", "can not").split()).strip(", "), negated=change == "ended", change=change
+        " ".join(text.replace("cannot", "can not").split()).replace(" ,", ",").strip(", "),
+        negated=change == "ended",
+        change=change,
     )
     continuing = _CONTINUING.match(predicate.text)
     while shorter := _without_auxiliary(predicate):
