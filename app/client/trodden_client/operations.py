@@ -276,6 +276,14 @@ class Operations(Api):
         return self._list("GET", "/v1/entities", models.Entity, page_size=page_size)
 
     @operation
+    def get_entity(self, id: str) -> Flow[models.Entity]:
+        """`GET /v1/entities/{id}`
+
+        id: An id, or `latest` for the newest.
+        """
+        return self._call("GET", "/v1/entities/{id}", models.Entity, path={"id": id})
+
+    @operation
     def merge_entities(self, ids: Sequence[str], *, idempotency_key: str | None = None) -> Flow[models.Entity]:
         """Make several entities one. Their claims are then reconciled with each other.
 

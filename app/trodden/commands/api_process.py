@@ -2,7 +2,9 @@
 
 import secrets
 import socket
+import sys
 from contextlib import AsyncExitStack
+from ipaddress import ip_address
 
 import uvloop
 
@@ -25,6 +27,11 @@ def run_api(host: str, port: int, *, with_worker: bool) -> None:
     with bound(host, port) as listener, open_servers(settings, exclusive=True, progress=say) as servers:
         uvloop.run(_serve(settings, servers, listener, with_worker))
     say("Trodden has stopped.")
+
+
+def _may_print_link(listener: socket.socket) -> bool:
+    """Not into the log of a server that other machines can reach: whoever read it could become the admin."""
+    return ip_address(listener.getsockname()[0]).is_loopback or sys.stdout.isatty()
 
 
 async def _serve(settings: Settings, servers: Servers, listener: socket.socket, with_worker: bool) -> None:
@@ -78,5 +85,6 @@ async def _serve(settings: Settings, servers: Servers, listener: socket.socket, 
         key_file = stack.enter_context(local_key_file(settings, local_url(listener), local_key))
         # The admin key can be shown only once, so no step and no signal may come between making and printing it.
         on_signal(lambda: setattr(server, "should_exit", True))
-        say(welcome(local_url(listener), await ensure_admin_key(service), key_file))
+        ticket = service.sign_in.new_ticket() if _may_print_link(listener) else None
+        say(welcome(local_url(listener), await ensure_admin_key(service), key_file, ticket))
         await server.serve([listener])

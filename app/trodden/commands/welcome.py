@@ -40,8 +40,13 @@ def _remove(file: Path) -> None:
         file.unlink()
 
 
-def welcome(url: str, new_admin_key: str | None, key_file: Path | None) -> str:
+def welcome(url: str, new_admin_key: str | None, key_file: Path | None, ticket: str | None) -> str:
     lines = ["", f"Trodden is ready at {url} (API docs: {url}/docs). Ctrl-C stops it.", ""]
+    if ticket:
+        # After the `#`, which a browser sends to no server or proxy.
+        lines += ["See what it remembers. This link signs in once, within the hour:", f"{url}/ui/#ticket={ticket}", ""]
+    else:
+        lines += [f"See what it remembers: {url}/ui/", ""]
     if new_admin_key:
         lines += [f"Admin key: {new_admin_key}", "It is shown only this once, so keep it.", ""]
         example = _curl(f"{url}/v1/remember", new_admin_key, {"text": "I started using Trodden today.", "wait": True})

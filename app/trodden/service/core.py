@@ -12,6 +12,7 @@ from trodden.service.footprints import Footprints
 from trodden.service.indexes import Indexes
 from trodden.service.pointers.parts import PointerParts
 from trodden.service.rate_limit import RateLimit
+from trodden.service.sign_in import SignIn
 from trodden.settings import Settings
 from trodden.store.cache import Cache
 from trodden.store.database import Database
@@ -31,6 +32,7 @@ class Service:
     outbound: Outbound
     vault: Vault
     pointers: PointerParts
+    sign_in: SignIn = field(default_factory=SignIn)
     extractor: Extractor | None = None
     """None in a process that only serves the API."""
     local_key: str | None = field(default=None, repr=False)

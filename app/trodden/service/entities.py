@@ -24,6 +24,16 @@ async def list_entities(service: Service, caller: Caller, paging: Paging) -> Pag
         return Page(await _described(Mentions(tenant), caller.reader, page.items), page.next_cursor)
 
 
+async def get_entity(service: Service, caller: Caller, entity_id: str) -> Entity:
+    async with reading(service.database, caller.user.user_id) as tenant:
+        mentions = Mentions(tenant)
+        if entity_id == LATEST:
+            entity_id = await mentions.newest(caller.reader) or LATEST
+        if found := await _described(mentions, caller.reader, [entity_id]):
+            return found[0]
+    raise NotFound("No entity has that id. GET /v1/entities lists them.")
+
+
 async def merge(service: Service, caller: Caller, ids: Sequence[str]) -> Entity:
     """The first id stays. Claims about the others are then weighed against its own."""
 

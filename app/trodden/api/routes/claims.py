@@ -21,6 +21,11 @@ async def list_entities(call: Keyed, paging: Paged) -> PageOf[schemas.Entity]:
     return PageOf[schemas.Entity].model_validate(await entities.list_entities(call.service, call.caller, paging))
 
 
+@router.get("/entities/{id}", responses=_MISSING, openapi_extra=needs("read"))
+async def get_entity(id: PathId, call: Keyed) -> schemas.Entity:
+    return schemas.Entity.model_validate(await entities.get_entity(call.service, call.caller, id))
+
+
 @router.post("/entities/merge", responses=_MISSING, openapi_extra=needs("govern", idempotent=True))
 async def merge_entities(body: schemas.MergeRequest, call: Keyed) -> schemas.Entity:
     """Make several entities one. Their claims are then reconciled with each other."""

@@ -1,0 +1,1 @@
+"""The inspector: a page of plain ES modules that uses the public API."""

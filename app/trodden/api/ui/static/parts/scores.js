@@ -1,0 +1,20 @@
+// Numbers as bars.
+
+import { h } from "../dom.js";
+import { percent, signed, spaced } from "../words.js";
+
+/** Triples of a name, a value and its label. The bars share one scale. */
+export function bars(rows) {
+  const widest = Math.max(...rows.map(([, value]) => Math.abs(value))) || 1;
+  const bar = ([name, value, label]) =>
+    h("div", h("dt", name), h("dd", h(`i${value < 0 ? ".against" : ""}`, { "--share": Math.abs(value) / widest }), h("span", label)));
+  return h("dl.bars", rows.map(bar));
+}
+
+export function signals({ score, relevance, signals: values }) {
+  const strongest = Object.entries(values).sort(([, a], [, b]) => Math.abs(b) - Math.abs(a));
+  return [
+    h("p.quiet", `Relevance ${percent(relevance)} · score ${score.toFixed(2)}`),
+    bars(strongest.map(([name, value]) => [spaced(name), value, signed(value)])),
+  ];
+}
