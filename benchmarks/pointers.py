@@ -47,7 +47,7 @@ class Priced(Resolver[Order]):
         return args.cents
 
     async def run(self, args: Order, run: Run) -> Result:
-        return Result(value=str(args.number).ljust(args.size - len(encode(Value(""))), "-"), cost_cents=args.cents)
+        return Result(value=str(args.number).ljust(args.size - len(encode(Value("")))), cost_cents=args.cents)
 
 
 class Source(ThreadingHTTPServer):

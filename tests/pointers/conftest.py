@@ -72,6 +72,7 @@ class Asker(Client):
         return Asker(super().on(replica), replica)
 
     def work(self, kinds=("index", "shelve", "prefetch", "purge")):
+        self.home.sql("DELETE FROM jobs WHERE user_id <> $1", self.user_id)  # what earlier tests left
         while self.home.run(run_next_job(self.home.service, {kind: HANDLERS[kind] for kind in kinds})):
             pass
 

@@ -52,7 +52,7 @@ def test_a_sensitive_or_expired_pointer_does_not_resolve(me, site):
 
 
 def test_delete_clears_every_tier_before_it_replies(me, site):
-    small, large = me.page(site.put("/small", "zeppelin")), me.page(site.put("/large", "zeppelin " * 30_000))
+    small, large = me.page(site.put("/small", "zeppelin")), me.page(site.put("/large", "zeppelin".ljust(300_000)))
     kept = me.point("blob", {"text": "kept"})
     top = me.point("join", {}, [small, kept])
     for pointer in (top, large):
@@ -191,7 +191,10 @@ def test_replicas_with_folders_of_their_own_share_a_key_through_their_settings(t
 def test_an_export_carries_recipes_and_blobs_but_no_value_approval_or_credential(me, site, home, new_asker):
     put_credential(me, site)
     page = me.point("http", {"url": site.put("/", "zeppelin"), "credential": "diary"}, max_stale_s=7)
-    blob, order = me.point("blob", {"text": "tea " * 70_000}), me.point("http", {"url": site.url, "method": "POST"})
+    blob, order = (
+        me.point("blob", {"text": "tea".ljust(300_000)}),
+        me.point("http", {"url": site.url, "method": "POST"}),
+    )
     top = me.point("join", {}, [page, blob])
     me.ask(page)
     me.approve(order)
@@ -201,7 +204,7 @@ def test_an_export_carries_recipes_and_blobs_but_no_value_approval_or_credential
     assert not {"credentials", "approvals"} & {json.loads(line).get("table") for line in exported.splitlines()}
 
     other = new_asker(home)
-    twin = other.point("blob", {"text": "tea " * 70_000})
+    twin = other.point("blob", {"text": "tea".ljust(300_000)})
     for _ in range(2):
         other.call("POST", "/v1/import", content=exported)
     assert {item["key"] for item in other.get("/v1/pointers")["items"]} == {
@@ -209,5 +212,17 @@ def test_an_export_carries_recipes_and_blobs_but_no_value_approval_or_credential
     }
     assert other.listed(page)["max_stale_s"] == 7 and other.denied(order)["status"] == 403
     put_credential(other, site)
-    assert other.ask(top)["value"] == ["zeppelin", "tea " * 70_000]
+    assert other.ask(top)["value"] == ["zeppelin", "tea".ljust(300_000)]
     assert other.post("/v1/delete", ids=[twin["id"]])["deleted"] == {"pointer": 2}
+
+
+def test_a_memory_deleted_while_a_question_waits_for_a_source_does_not_come_out(me, site):
+    fact = me.note("The ferry is called Zeppelin.")
+    me.page(site.put("/", "Noon"), description="The ferry timetable")
+    gate = site.hang("/")
+    with ThreadPoolExecutor() as pool:
+        asking = pool.submit(me.resolve, "ferry")
+        eventually(lambda: site.seen)
+        me.post("/v1/delete", ids=[fact["id"]])
+        gate.set()
+    assert "Noon" in asking.result()["context"] and "Zeppelin" not in str(asking.result())

@@ -23,7 +23,7 @@ def test_a_question_finds_a_pointer_by_its_last_value_and_quotes_the_part_that_a
     answer = me.resolve("When does the zeppelin dock?", max_tokens=300)
     assert "docks on Thursdays" in answer["context"] and answer["tokens"] <= 300
     assert me.found("harbour notices") == me.found("zeppelin", effort="deep") == ["Harbour notices"]
-    site.put("/", "Nothing flies.")
+    site.put("/", "The rent is due.")
     me.ask(page, force=True)
     assert me.found("zeppelin") == []
 

@@ -1,5 +1,7 @@
 import base64
 import hashlib
+import subprocess
+import sys
 
 import pytest
 
@@ -131,3 +133,10 @@ def test_a_plug_in_cannot_take_a_built_in_name(tmp_path, monkeypatch):
     install(tmp_path, monkeypatch, "http")
     with pytest.raises(StartupError, match="in use"):
         load_resolvers(Settings())
+
+
+def test_no_resolvers_library_is_imported_until_it_runs():
+    code = "import sys, trodden.api.app, trodden.worker.handlers; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "trodden.pointers.registry" in loaded
+    assert not {"trafilatura", "pypdf", "obstore", "openai", "trodden.pointers.resolvers.mcp_session"} & set(loaded)

@@ -63,7 +63,7 @@ def s3_url(tmp_path, monkeypatch):
 def test_values_and_blobs_move_to_s3_and_a_delete_clears_it(me, site, s3_url, monkeypatch):
     objects = open_objects(s3_url, None)
     monkeypatch.setattr(me.home.service.pointers, "objects", objects)
-    text = "zeppelin " + "-" * 300_000
+    text = "zeppelin".ljust(300_000)
     page, blob = me.page(site.put("/", text)), me.point("blob", {"text": f"kept {text}"})
     me.ask(page)
     eventually(lambda: me.work(["shelve"]) or not me.in_postgres())

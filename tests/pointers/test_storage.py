@@ -6,7 +6,7 @@ from trodden.store.objects import ObjectsAway, open_objects
 
 
 def padded(name, kilobytes):
-    return f"{name} " + "-" * (kilobytes * 1000)
+    return str(name).ljust(kilobytes * 1000)
 
 
 def held(me):

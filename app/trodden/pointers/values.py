@@ -18,6 +18,7 @@ from trodden.govern.sensitivity import classify
 from trodden.pointers.resolver import RunFailed
 
 _LONGEST_FIELD = 200
+_ANY_DIGIT = str.maketrans("0123456789", "1" * 10)
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,7 +121,8 @@ def _marks(data: Any) -> Iterator[Mark]:
     for place, (name, leaf) in enumerate(leaves(data)):
         if leaf is None:
             continue
-        text = str(leaf)
+        # Numbers of one shape are alike here, so a long table is classified once for each column.
+        text = leaf if isinstance(leaf, str) else str(leaf).translate(_ANY_DIGIT)
         # A short value may be sensitive only by its field's name, as in {"salary": 52000}.
         label = f"{name[:_LONGEST_FIELD].replace('_', ' ')}: " if name and len(text) <= _LONGEST_FIELD else ""
         for span in classified(label + text):

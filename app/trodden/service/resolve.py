@@ -98,10 +98,10 @@ async def resolve(service: Service, caller: Caller, question: Question, options:
     withheld = Counter(found.ranked.withheld) + Counter(live.withheld)
 
     def make_context() -> Context:
-        identity = [found.memories[key] for key in found.ranked.identity if key in found.memories]
+        identity = [filled.memories[key] for key in found.ranked.identity if key in filled.memories]
         return assemble(
             hits,
-            {**found.memories, **filled.lines}.get,
+            filled.memories.get,
             identity=identity,
             withheld={str(category): count for category, count in withheld.items()},
             zone=question.zone,

@@ -4,15 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from functools import cache
 from typing import Any
+from uuid import UUID
 
-from sqlalchemy import ColumnElement, RowMapping, Select, and_, case, func, select
+from sqlalchemy import ColumnElement, RowMapping, Select, and_, bindparam, case, func, select
 from sqlalchemy.dialects.postgresql import JSONB, aggregate_order_by
 
 from trodden.domain.filters import Filter
 from trodden.domain.memory import Memory, Source
 from trodden.domain.page import Page, Paging
 from trodden.domain.text import readable
-from trodden.domain.user import Reader
+from trodden.domain.user import Reader, User
 from trodden.store.conditions import STATUS, condition, text_for, visible
 from trodden.store.tables.base import Texts
 from trodden.store.tables.memories import memories, sources
@@ -53,6 +54,13 @@ def _columns(governs: bool) -> list[ColumnElement[Any]]:
     ]
 
 
+@cache
+def _by_id(governs: bool) -> Select[*tuple[Any, ...]]:
+    reader = Reader(User(user_id=UUID(int=0), handle=""), governs)
+    wanted = (memories.c.user_id == bindparam("user_id"), memories.c.id == bindparam("id"), visible(reader))
+    return select(*_columns(governs), text_for(reader).label("text"), STATUS.label("status")).where(*wanted)
+
+
 class Views(Repository):
     def __init__(self, tenant: Tenant, reader: Reader) -> None:
         super().__init__(tenant)
@@ -87,6 +95,13 @@ class Views(Repository):
     async def get(self, ids: Iterable[str]) -> dict[str, Memory]:
         """In order of arrival. What does not exist, or may not be seen, is absent."""
         return {memory.id: memory for memory in await self._where(among(memories.c.id, ids))}
+
+    async def one(self, memory_id: str) -> Memory | None:
+        """For a hot path: its statement is built only once."""
+        rows = await self.tenant.connection.execute(
+            _by_id(self.reader.governs), {"user_id": self.user_id, "id": memory_id}
+        )
+        return next(map(self.memory, rows.mappings()), None)
 
     async def replaced_by(self, ids: Iterable[str]) -> list[Memory]:
         return await self._where(among(memories.c.superseded_by, ids))

@@ -14,9 +14,8 @@ from trodden.domain.user import Caller, Reader, User
 from trodden.service.core import Service
 from trodden.service.indexing import index_small_writes
 from trodden.service.pointers.questions import as_line
-from trodden.service.pointers.report import Report, is_usable, read_graphs, resolve_graphs
+from trodden.service.pointers.report import Report, is_usable, resolve_graphs
 from trodden.service.resolve import Answer, Options, Result
-from trodden.service.unit import reading
 from trodden.store.pointers import Pointers
 from trodden.store.recalls import Recall
 from trodden.store.tenant import Tenant
@@ -28,13 +27,7 @@ _REASON = "It was asked for by name."
 
 async def resolve_pointer(service: Service, caller: Caller, ref: str, options: Options) -> Answer:
     limits, user, pending = options.limits(), caller.user, 0
-    if ref == LATEST:
-        async with reading(service.database, user.user_id) as tenant:
-            ref = await Pointers(tenant).latest() or ref
-    pointers = await read_graphs(service, user, [ref])
-    root = next((pointer for pointer in pointers.values() if ref in (pointer.id, pointer.key)), None)
-    if root is None or not is_usable(root, pointers) or (memory := await _memory(service, user, root)) is None:
-        raise NotFound(NO_POINTER)
+    root, memory, pointers = await _find(service, user, ref)
     if root.personal and caller.backlog:
         user, pending = await index_small_writes(service, user)
     report = await resolve_graphs(service, user, [root], pointers, limits, may_write=True)
@@ -71,9 +64,16 @@ async def resolve_pointer(service: Service, caller: Caller, ref: str, options: O
     return answer
 
 
-async def _memory(service: Service, user: User, pointer: Pointer) -> Memory | None:
+async def _find(service: Service, user: User, ref: str) -> tuple[Pointer, Memory, dict[str, Pointer]]:
     async with service.database.statements() as connection:
-        return (await Views(Tenant(connection, user.user_id), Reader(user)).get([pointer.id])).get(pointer.id)
+        tenant = Tenant(connection, user.user_id)
+        if ref == LATEST:
+            ref = await Pointers(tenant).latest() or ref
+        pointers = await Pointers(tenant).graphs([ref])
+        root = next((pointer for pointer in pointers.values() if ref in (pointer.id, pointer.key)), None)
+        if root and is_usable(root, pointers) and (memory := await Views(tenant, Reader(user)).one(root.id)):
+            return root, memory, pointers
+    raise NotFound(NO_POINTER)
 
 
 async def _require_approval(service: Service, user: User, root: Pointer, report: Report, *, strict: bool) -> None:

@@ -1,7 +1,7 @@
 """What a walk came to: each pointer's value, where it came from, and which limits were not met."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -35,6 +35,8 @@ class Report:
     withheld: Mapping[Category, int] = field(default_factory=dict)
     served: Sequence[str] = ()
     """Every memory that had a part in it."""
+    withdrawn: Collection[str] = ()
+    """The pointers and memories that were revoked, corrected or deleted while a source was waited for."""
     cost_cents: float = 0
 
     @property
@@ -59,11 +61,6 @@ class Report:
                     raise error(f"Pointer {pointer_id}: {unmet.detail}{spent} {mend} on_downgrade to `stale`.")
 
 
-async def read_graphs(service: Service, user: User, refs: Sequence[str]) -> dict[str, Pointer]:
-    async with service.database.statements() as connection:
-        return await Pointers(Tenant(connection, user.user_id)).graphs(refs)
-
-
 def is_usable(root: Pointer, pointers: Mapping[str, Pointer]) -> bool:
     return all(step in pointers and pointers[step].usable for step in root.graph)
 
@@ -76,11 +73,13 @@ async def resolve_graphs(
     limits: Limits,
     *,
     may_write: bool = False,
+    beside: Sequence[Memory] = (),
 ) -> Report:
+    """`beside` are the other memories that the reply is to hold."""
     walk = Walk(service, user, roots, pointers, limits, may_write=may_write)
     await walk.run()
-    if walk.waited:
-        roots = await _still_shown(service, user, walk)
+    withdrawn = await _withdrawn(service, user, walk, beside) if walk.waited else set()
+    roots = [root for root in roots if root.id not in withdrawn]
     now, visits = utcnow(), _visits(walk, roots)
     service.pointers.uses.note(
         user.user_id, list(visits), (key for key, visit in visits.items() if visit.state == "cached")
@@ -96,33 +95,36 @@ async def resolve_graphs(
         provenance=[_step(visit, pointers, now) for visit in visits.values()],
         unmet={key: visit.unmet for key, visit in visits.items() if visit.unmet},
         withheld=withheld,
+        withdrawn=withdrawn,
         served=[*visits, *(memory.id for visit in visits.values() for memory in visit.served)],
         cost_cents=round(sum(visit.cost_cents for visit in walk.visits.values()), 6),
     )
 
 
-async def _still_shown(service: Service, user: User, walk: Walk) -> list[Pointer]:
+async def _withdrawn(service: Service, user: User, walk: Walk, beside: Sequence[Memory]) -> set[str]:
     """A source can take a long time, and what the person withdrew meanwhile must not come out after all."""
-    recalled = {memory.id for visit in walk.visits.values() for memory in visit.served}
+    read = [*beside, *(memory for visit in walk.visits.values() for memory in visit.served)]
     async with service.database.statements() as connection:
         tenant = Tenant(connection, user.user_id)
         now = await Users(tenant).get()
-        if now is None or now.version == user.version:
-            return list(walk.roots) if now else []
+        if now is None:
+            return {*walk.pointers, *(memory.id for memory in read)}
+        if now.version == user.version:
+            return set()
         pointers = await Pointers(tenant).graphs([root.id for root in walk.roots])
-        memories = await Views(tenant, Reader(now)).get(recalled) if recalled else {}
-    withdrawn = user.categories("allow") - now.categories("allow")
-    lost = {key for key, visit in walk.visits.items() if not all(_stands(one, memories) for one in visit.served)}
+        memories = await Views(tenant, Reader(now)).get(memory.id for memory in read) if read else {}
+    gone = {memory.id for memory in read if not _stands(memory, memories.get(memory.id))}
+    spoilt = {key for key, visit in walk.visits.items() if any(memory.id in gone for memory in visit.served)}
+    no_longer_allowed = user.categories("allow") - now.categories("allow")
     for visit in walk.visits.values():
         shown = {*visit.pointer.sensitive, *visit.pointer.carries}
-        if visit.got and (shown & withdrawn or not lost.isdisjoint(visit.pointer.graph)):
+        if visit.got and (shown & no_longer_allowed or not spoilt.isdisjoint(visit.pointer.graph)):
             visit.state, visit.got, visit.unmet, visit.served = "missing", None, GONE, ()
-    return [root for root in walk.roots if is_usable(root, pointers)]
+    return gone | {root.id for root in walk.roots if not is_usable(root, pointers)}
 
 
-def _stands(served: Memory, memories: Mapping[str, Memory]) -> bool:
-    now = memories.get(served.id)
-    return now is not None and now.text == served.text and now.status not in ("corrected", "proposed")
+def _stands(then: Memory, now: Memory | None) -> bool:
+    return now is not None and now.text == then.text and (now.status == then.status or now.status != "corrected")
 
 
 def _visits(walk: Walk, roots: Sequence[Pointer]) -> dict[str, Visit]:
