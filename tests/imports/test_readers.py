@@ -117,6 +117,8 @@ def test_a_bad_record_or_message_is_reported_by_position_and_the_rest_is_read():
     problems = ["record 1", "record 2", "record 3", "record 4, message 2", "record 4, message 3"]
     assert texts(records) == [*(f"! {one}" for one in problems), "Kept.", "! record 5", "Last."]
     assert texts(b'{"memory": "One."}\n{"memory": oops\n{"memory": "Two."}') == ["One.", "! line 2", "Two."]
+    assert texts(b'{oops\n{"memory": "Two."}') == ["! line 1", "Two."]
+    assert texts({"mapping": {"1": node(None, "narrator", "Never dropped unsaid.")}}) == ["! line 1, message 1"]
 
 
 def test_a_file_that_breaks_off_keeps_what_came_before_and_is_never_quoted():

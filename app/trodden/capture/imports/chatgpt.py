@@ -34,9 +34,9 @@ def kept_branch(conversation: Any) -> list[tuple[str, Any]]:
 
 def spoken(message: Any) -> Iterator[tuple[Role, str]]:
     """What the person saw, or typed."""
-    role, content = text_at(message, "author", "role"), dig(message, "content")
-    if not role:
-        raise Invalid("It has no `author.role`.")
+    role, content = text_at(message, "author", "role").strip().lower(), dig(message, "content")
+    if role not in (*_ROLES, "system", "developer", "tool"):
+        raise Invalid("`author.role` is none of `user`, `assistant`, `system`, `developer` and `tool`.")
     hidden = dig(message, "metadata", "is_visually_hidden_from_conversation")
     if role not in _ROLES or hidden or dig(message, "recipient") not in ("all", None):
         return

@@ -18,12 +18,12 @@ def listed(conversation: Any) -> list[tuple[str, Any]]:
 
 
 def spoken(message: Any) -> Iterator[tuple[Role, str]]:
-    if (role := _ROLES.get(text_at(message, "sender"))) is None:
+    if (role := _ROLES.get(text_at(message, "sender").strip().lower())) is None:
         raise Invalid("`sender` is neither `human` nor `assistant`.")
     # `text` repeats the blocks, with thinking and notices of tool calls mixed in, so it serves only where they do not.
     blocks = list_at(message, "content")
     written = "\n".join(filter(None, (text_at(block, "text") for block in blocks if dig(block, "type") == "text")))
-    only_text = all(dig(block, "type") == "text" for block in blocks)
-    yield role, written or (text_at(message, "text") if only_text or role == "user" else "")
+    working = any(dig(block, "type") in ("thinking", "tool_use", "tool_result") for block in blocks)
+    yield role, written or ("" if working else text_at(message, "text"))
     for attachment in list_at(message, "attachments"):
         yield "document", text_at(attachment, "extracted_content")

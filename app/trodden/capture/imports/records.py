@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import ijson
@@ -32,8 +33,7 @@ class Records:
     def __iter__(self) -> Iterator[tuple[str, Any]]:
         number = 0
         try:
-            prefix = self._prefix()
-            if not prefix and self._begins_with_a_whole_line():
+            if (prefix := self._layout()) is None:
                 yield from self._by_line()
                 return
             stream = self._open()
@@ -45,8 +45,16 @@ class Records:
             position = self._position(f"record {number + 1}")
             yield position, ImportProblem(position, f"{_cause(error)} Nothing after this point could be read.")
 
+    def _layout(self) -> str | None:
+        """Where the records are, in the parser's notation; None when each has a line."""
+        try:
+            return self._prefix() or (None if self._has_a_whole_record(lines=1) else "")
+        except ijson.JSONError:
+            if self._has_a_whole_record(lines=2):
+                return None
+            raise
+
     def _prefix(self) -> str:
-        """Where the records are, in the parser's notation."""
         for prefix, event, _ in ijson.parse(self._open()):
             if event == "start_array" and (not prefix or prefix in _WRAPPERS):
                 return f"{prefix}.item".lstrip(".")
@@ -54,8 +62,8 @@ class Records:
                 break
         return ""
 
-    def _begins_with_a_whole_line(self) -> bool:
-        return not isinstance(next(self._by_line(), ("", None))[1], ImportProblem)
+    def _has_a_whole_record(self, *, lines: int) -> bool:
+        return any(isinstance(record, dict) for _, record in islice(self._by_line(), lines))
 
     def _by_line(self) -> Iterator[tuple[str, Any]]:
         """Here, unlike in an array, a record that is not JSON does not hide those that follow."""
