@@ -45,7 +45,7 @@ def _covers(denial: Reading, claim: Reading, given_up: bool) -> bool:
     words = denial.words - stemmed("trappings") or denial.words
     # A noun that was given up stands where an activity has its verb.
     named = (denial.verb, *denial.core) if denial.verb != claim.verb or not denial.core else denial.core
-    denied = tuple(word for word in named if word in words)
+    denied = tuple(word for word in named if word in words or word in claim.core[-1:])
     # "Sold my old red bike" is still of "a bike".
     fuller = (
         given_up and denied[-len(claim.core) :] == claim.core and not (denial.context or claim.context or claim.verb)

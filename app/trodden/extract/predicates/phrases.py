@@ -95,9 +95,8 @@ def _can_end(phrase: Phrase, predicate: Predicate, value: str, first: str) -> bo
         return False
     if phrase.attribute == "has":
         parted = stem(verb) != "give" or bool(re.search(r" (?:to|away)\b", value))
-        return (
-            parted and first in ("their", "my", "his", "her", "our") and head(value) not in RELATIONS - stemmed("pets")
-        )
+        known = first in ("their", "my", "his", "her", "our") or (first == "the" and value.endswith(" away"))
+        return parted and known and head(value) not in RELATIONS - stemmed("pets")
     if predicate.words[1:3] == ["back", "from"]:
         return head(value) in stemmed("absences")
     if (
