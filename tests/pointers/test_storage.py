@@ -24,6 +24,16 @@ def test_values_move_to_the_object_store_and_back_to_redis(me, site):
     assert {me.ask(page)["tier"] for page in pages} == {"L1"} and len(site.seen) == 4
 
 
+def test_a_value_in_the_object_store_is_held_once_after_it_is_fetched_again(me, site):
+    page = me.page(site.put("/", padded("page", 300), etag='"1"'))
+    me.ask(page)
+    me.work(["shelve"])
+    me.ask(page, max_stale_s=0)
+    assert (len(me.in_objects()), me.in_postgres()) == (1, b"")
+    me.ask(page, force=True)
+    assert me.in_objects() == [] and me.in_postgres()
+
+
 def test_storage_stays_within_the_quota_and_keeps_blobs_recipes_and_what_is_used_or_dear(me, site, model):
     me.point("blob", {"text": padded("blob", 200)}, description="blob")
     model.default = padded("dear", 150)

@@ -5,6 +5,7 @@ import codecs
 import logging
 import re
 import sys
+import warnings
 from contextlib import suppress
 from email.message import Message
 from typing import Any
@@ -70,6 +71,7 @@ def _decode(body: bytes, labels: list[str | None]) -> str:
 
 
 def _read_html(html: str) -> str:
+    warnings.filterwarnings("ignore", "SOCKS support")  # for its own downloader, which is not used
     import trafilatura
 
     logging.getLogger("trafilatura").setLevel(logging.CRITICAL + 1)  # its messages quote the page
@@ -88,7 +90,7 @@ async def _read_pdf(body: bytes) -> str:
     """In a process of its own, which can be stopped: a small PDF can take any amount of time and memory."""
     pipe = asyncio.subprocess.PIPE
     reader = await asyncio.create_subprocess_exec(
-        sys.executable, "-m", "trodden.pointers.pdf", stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL
+        sys.executable, "-P", "-m", "trodden.pointers.pdf", stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL
     )
     try:
         text, _ = await asyncio.wait_for(reader.communicate(body), _PDF_SECONDS)

@@ -46,15 +46,13 @@ def read_blob(args: BlobArgs) -> tuple[Value, dict[str, Any], dict[str, Any]]:
         size = len(encode(value))
     except RunFailed as error:
         raise Invalid(f"pointer.args: {error} Store it in parts.") from None
-    named = args_of(value.data)
-    return value, named, {"form": "base64" if "base64" in named else next(iter(named)), "bytes": size}
+    form = "text" if isinstance(value.data, str) else "json" if args.base64 is None else "base64"
+    return value, args_of(form, value.data), {"form": form, "bytes": size}
 
 
-def args_of(data: Any) -> dict[str, Any]:
+def args_of(form: str, data: Any) -> dict[str, Any]:
     """The arguments of the blob that has this value."""
-    if isinstance(data, dict) and data.keys() == {"media_type", "base64"}:
-        return dict(data)
-    return {"text" if isinstance(data, str) else "json": data}
+    return dict(data) if form == "base64" else {form: data}
 
 
 def _content(args: BlobArgs) -> Value:

@@ -150,6 +150,7 @@ async def _make(service: Service, task: Task, resolver: Resolver[Any]) -> tuple[
         cost_cents=result.cost_cents,
         run_s=pointer.run_s if result.unchanged else took,
         validators={name: text for name, text in result.validators.items() if not any(one in text for one in hidden)},
+        unchanged=result.unchanged,
         safe=result.safe if resolver.probes else None,
     )
     return made, "revalidated" if result.unchanged else "ran"

@@ -46,6 +46,8 @@ class Made:
     cost_cents: float = 0
     run_s: float = 0
     validators: Mapping[str, str] = field(default_factory=dict)
+    unchanged: bool = False
+    """The held value was read, and its source confirmed it."""
     safe: bool | None = None
     """What the source said of the call, if it was asked."""
 
@@ -128,7 +130,9 @@ async def _land(unit: Unit, task: Task, *, good: bool) -> Pointer | None:
 async def _store(service: Service, unit: Unit, before: Pointer, task: Task, made: Made) -> tuple[Pointer, list[Held]]:
     values, fields = PointerValues(unit.tenant), after(task, made, unit.now)
     gone: list[Held] = []
-    if before.digest != made.digest or before.place != "postgres":
+    # One in the object store is written again, since it may have been fetched because that copy is lost.
+    is_held = before.place == "postgres" or (before.place is not None and made.unchanged)
+    if before.digest != made.digest or not is_held:
         # What is computed from memories for nothing is computed again, so that it lies nowhere.
         worth_keeping = not before.personal or task.lease is not None
         evicted = await make_room(service, unit, before.id, len(made.body)) if worth_keeping else None
@@ -139,7 +143,7 @@ async def _store(service: Service, unit: Unit, before: Pointer, task: Task, made
             await values.put(before.id, made.digest, made.body)
             fields.update(place="postgres")
         gone = evicted or []
-        if before.place == "objects" and before.digest not in (None, made.digest):
+        if before.place == "objects" and before.digest:
             gone.append(Held(before.id, before.digest, before.place))
             unit.wake.add("shelve")
     await Pointers(unit.tenant).set(before.id, **fields)

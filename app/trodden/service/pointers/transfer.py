@@ -27,7 +27,7 @@ async def recipe_rows(service: Service, user: User, pointers: Sequence[Pointer])
         if pointer.pinned:
             if (loaded := await load(service, user, pointer, promote=False)) is None:
                 raise Unavailable(f"The blob {pointer.id} cannot be read now. Check the object store, and try again.")
-            args = args_of(loaded.value.data)
+            args = args_of(args["form"], loaded.value.data)
         inputs = [keys[step] for step in pointer.input_ids]
         yield {
             "id": pointer.id,
