@@ -7,9 +7,10 @@ and adds to `plot.roots` only what a person would name. All that follows from th
 import re
 from dataclasses import dataclass, field
 
-from tests.support.client import Client
+from tests.support.client import Client, eventually
 from tests.support.exports import chatgpt, encoded
 from tests.support.senders import Sender
+from tests.support.site import Site
 
 
 @dataclass
@@ -104,6 +105,35 @@ def hooks_and_imports(plot):
             plot.roots.append(memory["id"])
 
 
+def pointers(plot):
+    def point(description, resolver, inputs=(), **args):
+        recipe = {"description": description, "resolver": resolver, "args": args, "inputs": inputs}
+        return plot.agent.remember(pointer=recipe)["memories"][0]["id"]
+
+    with Site() as site:
+        page = point("Harbour notices", "http", url=site.put("/", {"boat": plot.word}, etag=plot.word))
+        large = point(f"The {plot.word} logbook", "blob", text=plot.word.ljust(300_000))
+        part = point("A name", "select", [page], path="boat")
+        recall = point("A saved question", "recall", query="Which instrument do I play?")
+        for pointer in (point("Both", "join", [part, recall]), large):
+            assert plot.word in str(plot.agent.post("/v1/resolve", pointer=pointer)["value"])
+        eventually(lambda: plot.agent.get(f"/v1/pointers/{large}")["tier"] == "L3")
+    plot.roots += [page, large]
+
+
+def links_and_feedback(plot):
+    near, far = (
+        plot.agent.fact(text)["id"] for text in ("The ferry leaves from the north pier.", "Bring exact change.")
+    )
+    middle = plot.agent.fact(f"The {plot.word} kiosk is shut.")["id"]
+    for start, end in ((near, middle), (middle, far)):
+        plot.agent.post("/v1/links", **{"from": start, "to": end, "relation": f"by_{plot.word.lower()}"})
+    answer = plot.agent.resolve("Where does the ferry leave from?", limit=20)
+    assert plot.word.lower() in str([result["path"] for result in answer["results"]])
+    assert plot.agent.post("/v1/feedback", recall_id=answer["recall_id"], reward=1, used=[middle])["links"]
+    plot.roots.append(middle)
+
+
 def recalls(plot):
     """Last, so that they serve all the rest."""
     plot.person.settle()
@@ -122,6 +152,8 @@ FEATURES = [
     what_awaits_consent,
     a_summary,
     hooks_and_imports,
+    pointers,
+    links_and_feedback,
     recalls,
 ]
 SURVIVORS = ("figs", "cat", "plums", "pears", "risotto", "Leeds")

@@ -10,12 +10,12 @@ def said(client):
 
 
 def test_it_revokes_what_it_names_and_lists_it_for_deletion(person, agent):
-    agent.remember("I live at 14 Quillfeather Road. I like figs. My email address is kai@example.com.")
+    agent.remember("I live at 14 Quillfeather Road, Ambleby. I like figs. My email address is kai@example.com.")
     agent.remember("My sister's address is 3 Mill Lane.")
     write = agent.remember("Forget my address.")
 
     seen = said(agent)
-    assert "Quillfeather" not in seen
+    assert "Quillfeather" not in seen and "Ambleby" not in seen
     assert all(word in seen for word in ("figs", "kai@example.com", "Mill Lane"))
     [request] = person.get("/v1/forget-requests")["items"]
     assert request["id"] == write["episodes"][0]["id"]

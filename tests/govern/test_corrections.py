@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.client import Client, new_person
 
 
@@ -108,6 +110,7 @@ def test_ask_withholds_and_says_how_to_allow_and_deny_stores_no_more(person, age
     assert write["withheld"] == {"health": 1} and "/v1/consents/health" in write["notice"]
     answer = agent.resolve("Am I allergic to anything?")
     assert answer["withheld"] == {"health": 1} and "peanuts" not in json.dumps([write, answer])
+    assert agent.remember(fact={"text": "Sesame", "attribute": "allergy", "value": "sesame"})["withheld"]
     person.consent("health", "allow")
     assert "peanuts" in agent.resolve("Am I allergic to anything?")["context"]
 
@@ -118,6 +121,15 @@ def test_ask_withholds_and_says_how_to_allow_and_deny_stores_no_more(person, age
     agent.remember(fact={"text": "I take sertraline."})
     kept = person.http.get("/v1/export").text
     assert "plums" in kept and "asthma" not in kept and "sertraline" not in kept
+
+
+@pytest.mark.parametrize("mode", ["ask", "deny"])
+def test_an_answer_that_is_sensitive_only_as_a_claim_is_held_back_too(person, agent, mode):
+    person.consent("religion", mode)
+    turns = [{"role": "assistant", "content": "Are you a Buddhist?"}, {"role": "user", "content": "Yes."}]
+    agent.remember(messages=turns)
+    assert agent.texts(status="all") == ["Are you a Buddhist?"]
+    assert ("Yes." in person.http.get("/v1/export").text) == (mode == "ask")
 
 
 def test_secrets_never_reach_the_store(person):
@@ -141,6 +153,11 @@ def test_a_dry_run_shows_the_reach_and_deletes_nothing(person):
     assert all(rehearsal[name] == receipt[name] for name in ("ids", "cut", "deleted", "repeated_in"))
     assert (len(receipt["ids"]), len(receipt["cut"]), receipt["repeated_in"]) == (2, 1, [echo])
     assert any("Backups" in line for line in receipt["not_reached"]) and "figs" not in json.dumps(receipt)
+
+
+def test_the_receipt_names_a_turn_whose_other_words_repeat_the_value(person):
+    write = person.remember("I have a theremin. Do you know what a theremin is?")
+    assert person.post("/v1/delete", ids=[write["memories"][0]["id"]])["repeated_in"] == [write["episodes"][0]["id"]]
 
 
 def test_a_claim_with_another_source_survives_the_loss_of_one(person):

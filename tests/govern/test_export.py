@@ -33,12 +33,18 @@ def claim(client, word):
     return found
 
 
+def linked(client, memory_id):
+    links = client.get(f"/v1/memories/{memory_id}/links")["items"]
+    return [(one["from"], one["to"], one["relation"], [step["uses"] for step in one["path_value"]]) for one in links]
+
+
 def everything(client):
     memories = client.memories(status="all")
     answers = [client.resolve(question, learn=False, now="2030-01-01") for question in QUESTIONS]
     return {
         "memories": memories,
         "histories": [client.get(f"/v1/memories/{memory['id']}/history") for memory in memories],
+        "links": [linked(client, memory["id"]) for memory in memories],
         "entities": client.get("/v1/entities"),
         "consents": client.get("/v1/consents"),
         "timezone": client.get("/v1/me")["timezone"],
@@ -56,6 +62,9 @@ def original(replica):
     person.post("/v1/correct", id=meetings["id"], text="I prefer meetings after lunch.", reason="misheard")
     person.post("/v1/revoke", ids=[claim(person, "figs")["id"]])
     person.post("/v1/delete", ids=[claim(person, "cat")["id"]])
+    tom, tip = person.memories(q="vet", layer="semantic")[0]["id"], person.fact("Bring exact change.")["id"]
+    person.post("/v1/links", **{"from": tom, "to": tip, "relation": "reminds_of"})
+    person.post("/v1/feedback", recall_id=person.resolve("What does Tom do?")["recall_id"], reward=1, used=[tip])
     person.settle()
     return person
 
@@ -134,7 +143,8 @@ def changed(line, **fields):
         (lambda lines: [*lines[:2], changed(lines[2], status="zebra"), *lines[3:]], "Line 3: `status`"),
         (lambda lines: [*lines[:2], changed(lines[2], table="keys"), *lines[3:]], "Line 3: `table`"),
         (lambda lines: [*lines[:2], changed(lines[2], user_id="x"), *lines[3:]], "unknown field `user_id`"),
-        (lambda lines: [*lines[:2], changed(lines[2], text="a\0"), *lines[3:]], "cannot be stored"),
+        (lambda lines: [*lines[:2], changed(lines[2], ref="a\0"), *lines[3:]], "cannot be stored"),
+        (lambda lines: [*lines[:2], changed(lines[2], text="Edited."), *lines[3:]], "Line 3: the turn's text"),
         (lambda lines: lines[:-1], "cut short"),
         (lambda lines: [*lines[:2], *lines[3:]], "another number of rows"),
     ],

@@ -14,6 +14,7 @@ from trodden.govern.forget import forget_requests
         ("Forget everything about the Lisbon trip!", "the Lisbon trip"),
         ("Actually, forget I mentioned the new job", "the new job"),
         ("I don't want you to remember my salary anymore.", "my salary"),
+        ("Please delete my phone number.", "my phone number"),
         ("Forget Tom's birthday.", "Tom's birthday"),
     ],
 )

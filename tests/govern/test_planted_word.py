@@ -19,7 +19,7 @@ COLUMNS = """
     SELECT table_name, column_name, data_type FROM information_schema.columns
     WHERE table_schema NOT IN ('pg_catalog', 'information_schema')
 """
-QUESTIONS = ("Who is my sister?", "Where do I work?", "Where did I live?", "my dentist", "the kayak trip", "strings")
+QUESTIONS = ("Who is my sister?", "Where do I work?", "Where did I live?", "my dentist", "kayak", "the ferry")
 
 
 def on_database(cluster, read):

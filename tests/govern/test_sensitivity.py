@@ -15,6 +15,7 @@ def flagged(text):
     [
         ("I'm allergic to peanuts", "health"),
         ("Noor is allergic to peanuts.", "health"),
+        ("Has type 2 diabetes", "health"),
         ("The user takes rosuvastatin.", "health"),
         ("Since you have diabetes, go easy on the syrup.", "health"),
         ("I'm writing an essay about my depression.", "health"),
@@ -41,6 +42,7 @@ def test_what_is_said_of_somebody_is_flagged(text, category):
         "We walked along the bank of the river.",
         "I'm allergic to meetings.",
         "Asthma is common in cities.",
+        "Is diabetes curable?",
         "I read an article about diabetes.",
         "Our cancer dataset has a new column.",
         "We have a lot of technical debt.",

@@ -255,6 +255,8 @@ class Influence(Model):
     """The turns that it rests on."""
     replaced: list[Memory]
     """What it superseded, corrected or absorbed."""
+    linked: list[Memory]
+    """What a walk can reach from it in one step."""
     repeated_in: list[Memory]
     """Some other memories that hold the words of its value."""
     recalls: list[str]

@@ -43,7 +43,11 @@ def sentences(text: str) -> Iterator[list[Span]]:
 
 
 def words(clause: str) -> list[Keys]:
-    return [("<start>",), *map(_keys, _WORD.findall(clause)), ("<end>",)]
+    return [
+        ("<start>",) if clause.endswith("?") else ("<start>", "<tells>"),
+        *map(_keys, _WORD.findall(clause)),
+        ("<end>",),
+    ]
 
 
 def normalise(word: str) -> str:

@@ -45,6 +45,8 @@ _REQUESTS = tuple(
         r"forget that (?P<topic>\S+ .+)",
         r"(?:forget(?: about)?|stop remembering) (?P<topic>(?:my|our|(?:where|who|when|what|how \w+) (?:i|my|we)) .+)",
         r"forget(?: about)? (?P<topic>(?-i:[A-Z])\w+['’]s .+)",
+        # "Delete my ..." is mostly about files and drafts, so it counts only for what can be nothing but a memory.
+        r"(?:delete|erase) (?P<topic>my (?:(?:home )?address|phone number|birthday|date of birth))(?:,? please)?\W*$",
         r"i (?:don['’]?t|do not|no longer) want you to remember (?:that |anything about )?(?P<topic>.+)",
     )
 )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from trodden.domain.memory import Category, Span
 from trodden.domain.record import Hidden, Record, SourceSpan
-from trodden.domain.text import blank, has_words
+from trodden.domain.text import BLANK, blank, has_words
 from trodden.domain.user import User
 
 VEIL_FIELDS = ("hidden", "veiled", "withheld", "withheld_text")
@@ -59,7 +59,7 @@ def veil_turn(turn: Record, claims: Sequence[tuple[SourceSpan, Record]], user: U
     ]
     veiled = blank(remaining, (span for span, _ in asked))
     hidden: Hidden | None = None
-    if veiled != turn.text and not has_words(veiled):
+    if BLANK in veiled and not has_words(veiled):
         hidden = "withheld" if asked or denied else "emptied"
     return replace(
         turn,

@@ -67,7 +67,9 @@ async def _import(service: Service, reader: Reader, unit: Unit) -> Added:
         await _take_in(unit, arrived, reader.header, bulk=added > SMALL_WRITE)
     for category in (one for one in CATEGORIES if unit.user.mode(one) != before.mode(one)):
         await settle(unit, await Records(unit.tenant).sensitive(category, up_to=before.last_seq))
-    unit.wake.update(("extract", "forget") if added else ())
+    if added:
+        await Users(unit.tenant).count_lesson()  # path values may have come with them
+        unit.wake.update(("extract", "forget"))
     return Added(added, skipped)
 
 

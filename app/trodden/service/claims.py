@@ -17,7 +17,7 @@ from trodden.reconcile.layers import EXTRACTED_IDENTITY_ENTRIES, IDENTITY_ENTRIE
 from trodden.service.reconciling import admit, load_claims, reinstate, rekey, review
 from trodden.service.storing import add_memories, queue_extraction
 from trodden.service.unit import Unit
-from trodden.service.visibility import settle
+from trodden.service.visibility import drop_denied, settle
 from trodden.store.mentions import Mentions
 from trodden.store.records import Records, Sources
 from trodden.store.stances import Stances
@@ -58,6 +58,7 @@ async def store_findings(unit: Unit, findings: Sequence[Finding], *, bulk: bool)
             allowed.append(finding)
         else:
             steps[finding.turn.id].append(Step(finding.claim.span, DENIED))
+    await drop_denied(unit, {turn_id: [step.span for step in own] for turn_id, own in steps.items()})
     allowed = await _within_identity(unit, allowed)
     claims = await asyncio.to_thread(lambda: [_extracted(unit, finding) for finding in allowed])
     decisions = await admit(unit, claims, bulk=bulk)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from uuid import UUID
 
-from trodden.domain.errors import Conflict, NotFound
+from trodden.domain.errors import Conflict, NotFound, Unavailable
 from trodden.domain.ids import DEFAULT_USER, new_id, user_id_of
 from trodden.domain.user import Caller
 from trodden.service.core import Service
@@ -76,12 +76,21 @@ async def remove_user(service: Service, handle: str) -> None:
     """Everything of theirs, with their keys, settings and name."""
     if handle == DEFAULT_USER:
         raise Conflict('The admin key belongs to that user. To empty it, POST /v1/delete with {"everything": true}.')
+    user_id = user_id_of(handle)
     try:
-        async with writing(service.database, user_id_of(handle)) as unit:
+        # A purge job goes with its user, so the user stays until the caches are known to be empty.
+        async with writing(service.database, user_id) as unit:
+            await _wipe(unit)
+        if await purge(service, user_id) is not None:
+            raise Unavailable(
+                "Their memories are erased, but Redis or the object store is away. Try again to remove the user.",
+                retry_after_s=5,
+            )
+        async with writing(service.database, user_id) as unit:
             await Users(unit.tenant).remove()
     except UserGone:
         raise NotFound("No user has that id. GET /v1/users lists them.") from None
-    await purge(service, user_id_of(handle))
+    await purge(service, user_id)
 
 
 async def purge(service: Service, user_id: UUID) -> timedelta | None:

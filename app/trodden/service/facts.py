@@ -33,7 +33,10 @@ def capture_fact(fact: Fact) -> Fact:
     if value and text != fact.text.strip() and value in fact.text and value not in text:
         value = "[redacted]"  # a password is known as one only by the words around it
     value = value and redact_json(value, (attribute or "").replace(" ", "_"))
-    found = {category for part in (text, value or "") for span in classify(part) for category in span.categories}
+    stated = f"My {attribute.replace('_', ' ')} is {value}" if attribute and value else ""
+    found = {
+        category for part in (text, value or "", stated) for span in classify(part) for category in span.categories
+    }
     sensitivity = tuple(sorted(found.union(fact.sensitivity)))
     return replace(fact, text=text, subject=subject, attribute=attribute, value=value, sensitivity=sensitivity)
 

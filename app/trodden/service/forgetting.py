@@ -123,8 +123,7 @@ def _sentences(topic: Topic, turn: Record, values: list[str], found: Sequence[Re
 
     def named(record: Record) -> Iterator[Span]:
         selves = _SELVES[str(record.role)] if record.speaker in (None, turn.speaker) else ()
-        # What awaits consent is searched too, or allowing it would bring it back.
-        text = (record.text if record.withheld else record.shown or "").replace(BLANK, " ")
+        text = record.text.replace(BLANK, " ")
         for clause in (clause for sentence in sentences(text) for clause in sentence):
             words = text[clause.start : clause.end]
             echoes = record.role == "assistant" and any(value <= set(terms_of(words)) for value in repeated)
@@ -144,16 +143,33 @@ async def _as_memories(unit: Unit, spans: dict[str, list[Span]]) -> list[str]:
     """Ids by which to revoke these spans. Only memories are revoked, so a part of a turn becomes one."""
     whole, quotes, sources = [], [], []
     for turn in (await Records(unit.tenant).get(spans)).values():
-        if not has_words(blank(turn.text, spans[turn.id])):
+        left = _unclaimed(turn, spans[turn.id], await Sources(unit.tenant).in_turns([turn.id]))
+        if left and not has_words(blank(turn.text, left)):
             whole.append(turn.id)
             continue
-        taken = {one.span for one in await Sources(unit.tenant).in_turns([turn.id]) if one.revoked}
-        for span in set(spans[turn.id]) - taken:
+        for span in left:
             quotes.append(_quote(unit, turn, span))
             sources.append(SourceSpan(memory_id=quotes[-1].id, episode_id=turn.id, start=span.start, end=span.end))
     await add_memories(unit, quotes)
     await Sources(unit.tenant).save(sources)
     return whole + [quote.id for quote in quotes]
+
+
+def _unclaimed(turn: Record, clauses: list[Span], sources: list[SourceSpan]) -> list[Span]:
+    """Those that still show words. Where claims divide a clause, the ones that were not named keep the rest of it."""
+    revoked = [source.span for source in sources if source.revoked and not source.cited]
+    standing = [source.span for source in sources if not source.revoked and not source.cited]
+    showing = blank(turn.text, revoked)
+
+    def touches(clause: Span, spans: list[Span]) -> bool:
+        return any(span.start < clause.end and clause.start < span.end for span in spans)
+
+    return [
+        clause
+        for clause in sorted(set(clauses))
+        if has_words(showing[clause.start : clause.end])
+        and not (touches(clause, revoked) and touches(clause, standing))
+    ]
 
 
 def _quote(unit: Unit, turn: Record, span: Span) -> Record:

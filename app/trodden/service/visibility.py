@@ -5,10 +5,12 @@ revocation leaves every other in force.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from trodden.domain.memory import Span
 from trodden.domain.record import Record, SourceSpan
+from trodden.domain.text import blank
 from trodden.govern.visibility import VEIL_FIELDS, falls, is_lost, restates, revoked_spans, veil_claim, veil_turn
 from trodden.service.storing import queue_indexing
 from trodden.service.unit import Unit
@@ -42,6 +44,15 @@ async def settle(unit: Unit, ids: Iterable[str]) -> dict[str, Shift]:
     reworded = [after for before, after in shifts.values() if _indexed(before) != _indexed(after)]
     await reindex(unit, reworded)
     return shifts
+
+
+async def drop_denied(unit: Unit, spans: Mapping[str, Sequence[Span]]) -> None:
+    """Erase spans of turns that only their claims showed to be in a denied category, as capture would have."""
+    records = Records(unit.tenant)
+    cut = [replace(turn, text=blank(turn.text, spans[turn.id])) for turn in (await records.get(spans)).values()]
+    await records.save(cut, "text")
+    await reindex(unit, cut)
+    await settle(unit, spans)
 
 
 async def reindex(unit: Unit, records: Sequence[Record]) -> None:

@@ -16,7 +16,7 @@ from trodden.domain.limits import MAX_BODY_BYTES
 from trodden.domain.memory import Category
 from trodden.domain.record import Event, Record
 from trodden.domain.user import HASH_KEY_BYTES, Mode, User
-from trodden.store.archive import BATCH, TABLES, Row
+from trodden.store.archive import BATCH, SHAPES, Row
 
 _RECORDS: dict[str, type] = {"memories": Record, "events": Event}
 """Where a record says more of a column than its SQL type does."""
@@ -51,7 +51,10 @@ def header_line(user: User) -> bytes:
 
 
 def row_lines(table: Table, rows: Sequence[Row]) -> bytes:
-    return msgspec.json.Encoder().encode_lines([{"table": str(table.name), **row} for row in rows])
+    lines = [{"table": str(table.name), **row} for row in rows]
+    for line in lines if table.name == "memories" else ():
+        line["length"] = len(line["text"])
+    return msgspec.json.Encoder().encode_lines(lines)
 
 
 def end_line(rows: int) -> bytes:
@@ -73,8 +76,8 @@ class Reader:
         self.header: Header = self._convert(first, Header)
 
     def batches(self) -> Iterator[tuple[Table, list[Row]]]:
-        order = {name: place for place, name in enumerate(TABLES)}
-        name, batch, count = next(iter(TABLES)), list[Row](), 0
+        order = {name: place for place, name in enumerate(SHAPES)}
+        name, batch, count = next(iter(SHAPES)), list[Row](), 0
         while (line := self._next()) is not None and line.keys() != {"end", "rows"}:
             following = line.pop("table", None)
             if not isinstance(following, str) or following not in order:
@@ -82,10 +85,10 @@ class Reader:
             if following == "memories" != name:
                 raise self._fault("the memories must come before all other rows")
             if batch and (following != name or len(batch) >= BATCH or self._chars > _BATCH_CHARS):
-                yield TABLES[name], batch
+                yield SHAPES[name], batch
                 batch, self._chars = [], 0
             name, count = following, count + 1
-            batch.append(msgspec.structs.asdict(self._convert(line, _shape(name))))
+            batch.append(self._row(name, line))
         if line is None:
             raise self._fault("the export stops here, with no end line, so it was cut short")
         if line.get("rows") != count:
@@ -93,7 +96,15 @@ class Reader:
         if self._next() is not None:
             raise self._fault("more follows the end line; import one export at a time")
         if batch:
-            yield TABLES[name], batch
+            yield SHAPES[name], batch
+
+    def _row(self, name: str, line: dict[str, Any]) -> Row:
+        length = line.pop("length", None) if name == "memories" else None
+        row = msgspec.structs.asdict(self._convert(line, _shape(name)))
+        # Spans are offsets, so in an edited turn they would hide and erase the wrong words.
+        if name == "memories" and row["layer"] == "episodic" and len(row["text"]) != length:
+            raise self._fault("the turn's text is not of its `length`; correct or delete it after importing instead")
+        return row
 
     def _next(self) -> dict[str, Any] | None:
         while text := self._text.readline(MAX_BODY_BYTES):
@@ -126,7 +137,7 @@ class Reader:
 @cache
 def _shape(name: str) -> type:
     known = get_type_hints(_RECORDS[name]) if name in _RECORDS else {}
-    columns = [column for column in TABLES[name].c if column.name != "user_id"]
+    columns = [column for column in SHAPES[name].c if column.name != "user_id"]
     return msgspec.defstruct(
         name, [_field(column, known) for column in columns], kw_only=True, forbid_unknown_fields=True
     )

@@ -113,6 +113,7 @@ class Influence(Reply):
     derived: list[Memory] = Field(description="All that leans on it: claims, inferences, plans and summaries.")
     turns: list[Memory] = Field(description="The turns that it rests on.")
     replaced: list[Memory] = Field(description="What it superseded, corrected or absorbed.")
+    linked: list[Memory] = Field(description="What a walk can reach from it in one step.")
     repeated_in: list[Memory] = Field(description="Some other memories that hold the words of its value.")
     recalls: list[str] = Field(description="The recalls that served it, or what leans on it.")
 
