@@ -112,13 +112,14 @@ def pointers(plot):
 
     with Site() as site:
         page = point("Harbour notices", "http", url=site.put("/", {"boat": plot.word}, etag=plot.word))
-        large = point(f"The {plot.word} logbook", "blob", text=plot.word.ljust(300_000))
+        large = point("The long notices", "http", url=site.put(f"/{plot.word}", plot.word.ljust(300_000)))
+        blob = point(f"The {plot.word} logbook", "blob", text=plot.word)
         part = point("A name", "select", [page], path="boat")
         recall = point("A saved question", "recall", query="Which instrument do I play?")
-        for pointer in (point("Both", "join", [part, recall]), large):
+        for pointer in (point("Both", "join", [part, recall]), large, blob):
             assert plot.word in str(plot.agent.post("/v1/resolve", pointer=pointer)["value"])
         eventually(lambda: plot.agent.get(f"/v1/pointers/{large}")["tier"] == "L3")
-    plot.roots += [page, large]
+    plot.roots += [page, large, blob]
 
 
 def links_and_feedback(plot):
