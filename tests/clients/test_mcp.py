@@ -19,7 +19,7 @@ from trodden.commands.welcome import local_key_file
 from trodden.domain.limits import MAX_BODY_BYTES
 from trodden.settings import Settings
 
-AGENT_TOOLS = {"resolve", "remember", "correct", "revoke"}
+AGENT_TOOLS = {"resolve", "remember", "correct", "revoke", "feedback"}
 JSON = {"Accept": "application/json"}
 
 
@@ -61,6 +61,7 @@ async def test_a_model_can_use_every_verb_from_the_replies_alone(person, mode):
         await use(mcp, "correct", id=wrong, text="The spare key is in the shed.")
         reply = await use(mcp, "resolve", query="Where is the spare key?")
         assert "flowerpot" not in reply
+        assert await use(mcp, "feedback", recall_id=reply.rpartition(" ")[2], helped=True) == "Counted."
         await use(mcp, "revoke", ids=[id_beside("shed", reply)])
         assert "shed" not in await use(mcp, "resolve", query="Where is the spare key?")
 
@@ -105,7 +106,7 @@ async def test_the_whole_reply_keeps_to_max_tokens(person):
     notes = [f"Shelf {n} of the workshop holds {'chisels, planes and rasps, ' * 8}and glue." for n in range(40)]
     person.remember(messages=[{"role": "user", "content": note} for note in notes], extract=False)
     async with connect(person) as mcp:
-        for budget in (20, 80, 199, 200, 500, 2000):
+        for budget in (20, 80, 299, 300, 500, 2000):
             reply = await use(mcp, "resolve", query="What is on the workshop shelves?", max_tokens=budget, limit=40)
             assert count_tokens(reply) <= budget
             assert budget == 20 or "chisels" in reply

@@ -72,9 +72,18 @@ def test_a_change_supersedes_and_what_was_deleted_can_be_added_again(client, use
     assert "York" in texts(client.add("I live in York.", **mine))[0]
 
 
-def test_search_also_finds_words_from_which_no_fact_was_made(client, user):
-    client.add("我每周六去青岛钓鱼", user_id=user)
-    assert texts(client.search("青岛", filters={"user_id": user}, top_k=1, rerank=True)) == ["我每周六去青岛钓鱼"]
+def test_a_statement_that_gives_no_fact_is_a_memory_itself_and_small_talk_is_not(client, user):
+    mine, words = {"filters": {"user_id": user}}, "我每周六去青岛钓鱼"
+    [added] = client.add(words, **mine)["results"]
+    for talk in ("ok, thanks", "Which trains run late on Sundays?"):
+        assert client.add(talk, **mine)["results"] == []
+    assert texts(client.get_all(**mine)) == texts(client.search("青岛", top_k=1, rerank=True, **mine)) == [words]
+    client.update(added["id"], text="我每周日去青岛钓鱼")
+    assert [(each["id"], each["memory"]) for each in client.get_all(**mine)["results"]] == [
+        (added["id"], "我每周日去青岛钓鱼")
+    ]
+    client.delete(added["id"])
+    assert not any("青岛" in text for text in texts(client.search("青岛", **mine)))
 
 
 def test_filters_narrow_both_lists_and_searches(client, user):

@@ -1,8 +1,11 @@
 import json
+import keyword
 import pickle
 import runpy
 import subprocess
 import sys
+import uuid
+from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from pathlib import Path
 
@@ -14,6 +17,7 @@ from tests.clients.sdk import NO_CERTIFICATES, async_sdk_of, closed_port, sdk_of
 from trodden.domain.errors import BadSignature, RequestError
 from trodden_client import AsyncTrodden, Conflict, Forbidden, Invalid, NotFound, Trodden, calls
 from trodden_client.errors import error_of
+from trodden_client.operations import Operations
 
 ROOT = Path(__file__).parents[2]
 DOCUMENT = json.loads((ROOT / "openapi/openapi.json").read_text("utf-8"))
@@ -147,6 +151,29 @@ def test_the_generated_files_are_current_and_every_route_has_a_method():
         assert (ROOT / "app/client/trodden_client" / name).read_text() == text, "run: python app/client/generate.py"
     for route in ROUTES:
         assert getattr(Trodden, route["operationId"]).__doc__ and hasattr(AsyncTrodden, route["operationId"])
+
+
+def example_of(route):
+    """The arguments of the document's own example."""
+    parameters = [each for each in route["parameters"] if each["in"] == "path"]
+    arguments = {each["name"]: next(iter(each["examples"].values()))["value"] for each in parameters}
+    if "requestBody" in route:
+        schema = route["requestBody"]["content"]["application/json"]["schema"]
+        name = schema.get("anyOf", [schema])[0]["$ref"].rpartition("/")[2]
+        arguments |= DOCUMENT["components"]["schemas"][name]["examples"][0]
+    return {f"{name}_" if keyword.iskeyword(name) else name: value for name, value in arguments.items()}
+
+
+def test_every_generated_method_runs_its_routes_example_and_knows_each_field_of_the_reply(admin, new_handle):
+    sdk = sdk_of(admin, user=new_handle())
+    for route in ROUTES:
+        if hasattr(Operations, name := route["operationId"]):
+            arguments = example_of(route) | ({"id": uuid.uuid4().hex} if name == "create_user" else {})
+            if name == "remove_user":
+                arguments["id"] = sdk.create_user(uuid.uuid4().hex).id
+            reply = getattr(sdk, name)(**arguments)
+            for item in reply if isinstance(reply, Iterator) else filter(None, [reply]):
+                assert not item.model_extra, name
 
 
 def test_it_installs_by_path_and_needs_nothing_of_the_server(agent, tmp_path):

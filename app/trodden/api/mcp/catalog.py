@@ -55,6 +55,12 @@ class Revoke(Arguments):
     reason: str | None = None
 
 
+class Feedback(Arguments):
+    recall_id: str = Field(description="From the last line of a reply of `resolve`.")
+    helped: bool
+    used: list[str] | None = Field(None, description="The ids of the memories that mattered, if not all did.")
+
+
 class Delete(Arguments):
     ids: list[str] = Field(description=_IDS)
     dry_run: bool = Field(False, description="Say what would go, and delete nothing.")
@@ -102,6 +108,13 @@ CATALOG = {
         "Stop memories from being used, when the user asks you to forget them. They are hidden from every agent "
         "but not erased, and only the user can bring them back.",
         _changes("Revoke memories", destructive=True),
+    ),
+    "feedback": Entry(
+        "write",
+        Feedback,
+        "Report that a recall helped or misled, once the user or a task's outcome has shown which. Do not report "
+        "your own opinion. It tunes later recalls, and changes no memory.",
+        _changes("Report how a recall turned out", destructive=False),
     ),
     "delete": Entry(
         "govern",

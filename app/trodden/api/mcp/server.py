@@ -19,11 +19,11 @@ from starlette.types import Message, Send
 
 from trodden import __version__
 from trodden.api.access import Call
-from trodden.api.failures import report_bug
 from trodden.api.mcp.catalog import CATALOG, INSTRUCTIONS, tools_for
 from trodden.api.mcp.tools import run_tool
 from trodden.api.problems import invalid
 from trodden.domain.errors import RequestError
+from trodden.logs import log_failure
 
 
 def _call_of(context: ServerRequestContext[Any]) -> Call:
@@ -46,7 +46,8 @@ async def _call_tool(context: ServerRequestContext[Any], params: CallToolRequest
     except RequestError as error:
         text = error.detail
     except Exception as error:  # noqa: BLE001 - the SDK would log its message, which can quote remembered text
-        text = report_bug(error)
+        log_failure("tool_failed", error, tool=params.name)
+        text = "Trodden hit a bug. Its log has the place, under tool_failed."
     return CallToolResult(content=[TextContent(text=text)], is_error=True)
 
 

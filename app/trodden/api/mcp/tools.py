@@ -7,7 +7,7 @@ from fastapi import Response
 
 from trodden.api.access import Call
 from trodden.api.mcp import catalog
-from trodden.api.routes import governance
+from trodden.api.routes import governance, links
 from trodden.api.routes.remember import remember
 from trodden.api.routes.resolve import resolve
 from trodden.api.schemas.governance import CorrectRequest, DeleteRequest, RevokeRequest
@@ -17,19 +17,23 @@ from trodden.api.schemas.resolve import ResolveRequest
 from trodden.assemble.lines import plain
 from trodden.assemble.tokens import count_tokens
 from trodden.domain.errors import Invalid
+from trodden.domain.ids import new_id
 
 # Under this budget, ids and remarks would crowd out the memories themselves.
-_ROOMY_TOKENS = 200
+_ROOMY_TOKENS = 300
 _PENDING = "Some recent writes are not searchable yet."
+# No line takes more tokens than it has bytes.
+_FOOTER_TOKENS = count_tokens(_PENDING) + len(f"\n\nrecall_id: {new_id('rec')}")
 _LISTED, _LISTED_CHARS = 10, 200
 
 
 async def _resolve(arguments: catalog.Resolve, call: Call) -> str:
     roomy = arguments.max_tokens >= _ROOMY_TOKENS
-    budget = arguments.max_tokens - (count_tokens(_PENDING) + 1 if roomy else 0)
+    budget = arguments.max_tokens - (_FOOTER_TOKENS if roomy else 0)
     answer = await resolve(ResolveRequest(**arguments.model_dump() | {"max_tokens": budget, "with_ids": roomy}), call)
     if answer.context:
-        return f"{answer.context}\n{_PENDING}" if roomy and answer.pending else answer.context
+        footer = [*([_PENDING] if answer.pending else []), f"recall_id: {answer.recall_id}"]
+        return "\n".join([answer.context, *footer]) if roomy else answer.context
     if answer.withheld or any(result.status != "proposed" for result in answer.results):
         return "Memories were found. Raise max_tokens."
     return _PENDING if answer.pending else "Nothing relevant is remembered."
@@ -60,6 +64,12 @@ async def _revoke(arguments: catalog.Revoke, call: Call) -> str:
     return f"Revoked: {len(done.revoked)}. Others that this reached: {len(done.affected)}."
 
 
+async def _feedback(arguments: catalog.Feedback, call: Call) -> str:
+    reward = 1 if arguments.helped else -1
+    given = links.FeedbackRequest(recall_id=arguments.recall_id, reward=reward, used=arguments.used, judge="task")
+    return (await links.give_feedback(given, call)).detail or "Counted."
+
+
 async def _delete(arguments: catalog.Delete, call: Call) -> str:
     receipt = await governance.delete(DeleteRequest(**arguments.model_dump()), call)
     counts = ", ".join(f"{count} {kind}" for kind, count in receipt.deleted.items())
@@ -78,6 +88,7 @@ _HANDLERS: dict[str, Callable[[Any, Call], Awaitable[str]]] = {
     "remember": _remember,
     "correct": _correct,
     "revoke": _revoke,
+    "feedback": _feedback,
     "delete": _delete,
 }
 

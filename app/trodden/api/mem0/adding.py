@@ -5,17 +5,22 @@ import hashlib
 from dataclasses import replace
 from typing import Any
 
-from trodden.api.mem0.labels import KEY, PARTS, public_id, show, stamp
+from trodden.api.mem0.labels import KEY, PARTS, labels_of, public_id, show, stamp
 from trodden.api.mem0.requests import Add, moment_of
 from trodden.api.schemas.remember import Write
 from trodden.capture.messages import read_messages
 from trodden.domain.errors import Invalid
 from trodden.domain.limits import MAX_FACT, MAX_LABEL
+from trodden.domain.memory import Memory
 from trodden.domain.user import Caller
 from trodden.domain.write import Envelope, Fact, Message
-from trodden.service import facts, turns, writes
+from trodden.extract.words import load
+from trodden.retrieve.words import content_words, tokens
+from trodden.service import facts, memories, turns, writes
 from trodden.service.core import Service
+from trodden.service.labels import relabel
 
+_OPENERS = frozenset(load("words")["classes"]["openers"].split())
 _STATUSES = {"pending": "PENDING", "done": "SUCCEEDED", "failed": "FAILED"}
 
 
@@ -27,8 +32,10 @@ async def add(service: Service, caller: Caller, request: Add) -> dict[str, Any]:
     if len(messages) == 1 and messages[0] == Message(role="user", text=messages[0].text):
         # A statement, unlike a history sent again, may say once more what was deleted or superseded.
         write_id = await turns.remember_text(service, caller, messages[0].text, envelope)
-    else:
-        write_id = await turns.remember_messages(service, caller, messages, envelope)
+        if not request.async_mode and (note := await _kept_as_note(service, caller, write_id)):
+            return {**await event(service, caller, write_id), "results": [_added(note, caller)]}
+        return await event(service, caller, write_id)
+    write_id = await turns.remember_messages(service, caller, messages, envelope)
     return await event(service, caller, write_id, wait=not request.async_mode)
 
 
@@ -39,11 +46,29 @@ async def event(service: Service, caller: Caller, write_id: str, *, wait: bool =
         "event_id": public_id(write.id, caller),
         "message": write.error or Write.model_validate(write).notice,
         "results": [
-            {**show(memory, caller), "event": "ADD", "data": {"memory": memory.text}}
-            for memory in write.memories
-            if memory.status in ("active", "superseded", "expired")
+            _added(memory, caller) for memory in write.memories if memory.status in ("active", "superseded", "expired")
         ],
     }
+
+
+def _added(memory: Memory, caller: Caller) -> dict[str, Any]:
+    return {**show(memory, caller), "event": "ADD", "data": {"memory": memory.text}}
+
+
+async def _kept_as_note(service: Service, caller: Caller, write_id: str) -> Memory | None:
+    """Mem0's callers add notes such as "Likes cricket", or write in another language, and expect to see them listed.
+
+    So a lone statement that gave no claim stands as a memory itself.
+    """
+    write = await writes.get_write(service, caller, write_id, wait=True)
+    if write.status != "done" or write.memories or write.withheld or write.forgotten or not write.episodes:
+        return None
+    turn = await memories.get_memory(service, caller, write.episodes[0].id)
+    words = set(content_words(tokens(turn.text[:MAX_FACT]))) - _OPENERS
+    if turn.status != "active" or len(words) < 2 or turn.text.rstrip().endswith(("?", "？")):
+        return None
+    await relabel(service, caller, turn.id, {**turn.metadata, KEY: {**labels_of(turn), "note": True}}, turn.valid_until)
+    return turn
 
 
 async def _add_verbatim(

@@ -5,12 +5,12 @@ from typing import Any
 from starlette.datastructures import URL
 
 from trodden.api.mem0.filters import parsed, translate
-from trodden.api.mem0.labels import first_id, public_id, show, stamp
+from trodden.api.mem0.labels import KEY, first_id, public_id, show, stamp
 from trodden.api.mem0.requests import GetAll, Search, moment_of
 from trodden.api.schemas.memory import consent_notice
 from trodden.api.schemas.resolve import ResolveRequest
 from trodden.domain.errors import Invalid, NotFound
-from trodden.domain.filters import And, Not, OneOf
+from trodden.domain.filters import And, Not, OneOf, Or
 from trodden.domain.limits import MAX_RESULTS
 from trodden.domain.memory import Memory
 from trodden.domain.times import utcnow
@@ -19,6 +19,7 @@ from trodden.service import memories, resolve
 from trodden.service.core import Service
 
 _CLAIMS = And((OneOf("layer", ("semantic", "procedural", "identity")), Not(OneOf("kind", ("summary",)))))
+_NOTES = And((OneOf("layer", ("episodic",)), OneOf(f"metadata.{KEY}.note", (True,))))
 
 
 async def search(service: Service, caller: Caller, request: Search) -> dict[str, Any]:
@@ -58,7 +59,9 @@ def _worth_showing(results: list[resolve.Result], request: Search) -> list[resol
 
 
 async def get_all(service: Service, caller: Caller, request: GetAll, url: URL) -> dict[str, Any]:
-    narrowed = And((_CLAIMS, OneOf("status", request.statuses), parsed(request.selection, caller.user.zone)))
+    claims = And((_CLAIMS, OneOf("status", request.statuses)))
+    notes = And((_NOTES, OneOf("status", (*request.statuses, "compressed"))))
+    narrowed = And((Or((claims, notes)), parsed(request.selection, caller.user.zone)))
     start = (request.page - 1) * request.page_size
     count, page = await memories.slice_memories(service, caller, narrowed, start, request.page_size)
     return {
