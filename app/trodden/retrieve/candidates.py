@@ -23,7 +23,7 @@ _DAY = 86400
 
 @dataclass(frozen=True, slots=True)
 class Candidates:
-    """Roughly best first. A claim is a candidate itself only when none of its turns can be; otherwise it is a key to them."""
+    """Roughly best first. A claim is a key to its turn, and a candidate itself only when that turn cannot be."""
 
     rows: Rows
     rough: Floats

@@ -14,7 +14,7 @@ from trodden.retrieve.packing import SENTENCE, sentence_cosines
 
 @dataclass(frozen=True, slots=True)
 class Passages:
-    """The fields up to `first` have one item for each row that was asked about; the rest run over all their sentences."""
+    """The fields up to `first` have one item a row; the rest run over all the rows' sentences."""
 
     cosines: Floats
     """The best of any sentence, for each probe."""

@@ -1,67 +1,67 @@
 """Says why a memory was returned, from what each group of signals added to its score. Holds no remembered words."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from trodden.retrieve.arrays import Floats
+from trodden.retrieve.arrays import Floats, Rows
 from trodden.retrieve.network import Network
 
-_PHRASES = {
-    "words": "has {:.0%} of the question's words by weight",
-    "meaning": "is close in meaning ({:.2f})",
-    "claim": "states a claim that matches",
-    "reply": "answers a question that matches",
-    "nearby": "the turns around it match",
-    "conversation": "its conversation is on the topic",
-    "speaker": "is from or about the person named",
-    "role": "is from the side of the conversation asked about",
-    "time": "is from about the time asked for",
-    "answer": "holds the kind of detail asked for",
-}
-# A group is named only if this signal reaches this value, so that every phrase is true.
+
+class _Ground(NamedTuple):
+    """A group is named only if one of these signals reaches `least`, so that its phrase is true."""
+
+    phrase: str
+    signals: tuple[str, ...]
+    least: float
+
+
 _GROUNDS = {
-    "words": ("words.coverage", 0.01),
-    "meaning": ("meaning.sentence", 0.15),
-    "claim": ("claim.meaning", 0.4),
-    "reply": ("reply.to_matching_question", 0.4),
-    "nearby": ("nearby.coverage", 0.2),
-    "conversation": ("conversation.coverage", 0.4),
-    "speaker": ("speaker.named", 1),
-    "time": ("time.happened", 0.5),
+    "words": _Ground("has {:.0%} of the question's words by weight", ("words.coverage",), 0.01),
+    "meaning": _Ground("is close in meaning ({:.2f})", ("meaning.sentence", "meaning.whole"), 0.15),
+    "claim": _Ground("states a claim that matches", ("claim.meaning",), 0.4),
+    "reply": _Ground("answers a question that matches", ("reply.to_matching_question",), 0.4),
+    "nearby": _Ground("a turn beside it matches", ("nearby.words_before", "nearby.words_after"), 0.2),
+    "conversation": _Ground(
+        "its conversation is on the topic", ("conversation.best_earlier", "conversation.best_later"), 0.1
+    ),
+    "speaker": _Ground("is from or about the person named", ("speaker.named",), 1),
+    "role": _Ground("is the assistant's own answer", ("role.assistant_asked_for",), 1),
+    "time": _Ground("is from about the time asked for", ("time.happened",), 0.5),
+    "answer": _Ground("holds the kind of detail asked for", ("answer.has_time", "answer.has_number"), 1),
 }
-_GROUPS = tuple(_PHRASES)
+_GROUPS = tuple(_GROUNDS)
+_PHRASES = [ground.phrase for ground in _GROUNDS.values()]
+_LEAST = np.array([ground.least for ground in _GROUNDS.values()])
+_LEAST_PART = 0.1
 _MOST_PHRASES = 3
 
 
 @cache
-def _membership(inputs: tuple[str, ...]) -> Floats:
-    """Differences from the best candidate are left out: they say how a memory compares, not why it matched."""
-    return np.array(
-        [[name.startswith(f"{group}.") and not name.endswith("behind_best") for group in _GROUPS] for name in inputs],
-        np.float32,
-    )
+def _layout(inputs: tuple[str, ...]) -> tuple[Floats, Rows]:
+    """Each input's group, and the places of each group's first and last ground.
+
+    Differences from the best candidate are left out: they say how a memory compares, not why it matched.
+    """
+    groups = [[name.startswith(f"{group}.") and "behind_best" not in name for group in _GROUPS] for name in inputs]
+    grounds = [[inputs.index(ground.signals[end]) for ground in _GROUNDS.values()] for end in (0, -1)]
+    return np.array(groups, np.float32), np.array(grounds)
 
 
 def explain(network: Network, table: Floats) -> list[tuple[str, dict[str, float]]]:
     """A reason and the numbers behind it, for each row of the table."""
-    added = ((network.slopes(table) * table) @ _membership(network.inputs)).astype(float).round(3).tolist()
-    names = [name for name, _ in _GROUNDS.values()]
-    values = table[:, [network.inputs.index(name) for name in names]].astype(float).round(3).tolist()
-    return [
-        _explain(dict(zip(_GROUPS, parts, strict=True)), dict(zip(names, measured, strict=True)))
-        for parts, measured in zip(added, values, strict=True)
-    ]
-
-
-def _explain(added: dict[str, float], measured: dict[str, float]) -> tuple[str, dict[str, float]]:
-    phrases: list[str] = []
-    for group in sorted(added, key=added.__getitem__, reverse=True):
-        if len(phrases) == _MOST_PHRASES or added[group] < 0.1:
-            break
-        name, least = _GROUNDS.get(group, ("", 0))
-        if measured.get(name, 0) >= least:
-            phrases.append(_PHRASES[group].format(measured.get(name)))
-    reason = "; ".join(phrases) or "is a weak match, among the nearest that there are"
-    signals = {group: part for group, part in added.items() if part}
-    return reason, signals | {"coverage": measured["words.coverage"], "cosine": measured["meaning.sentence"]}
+    groups, grounds = _layout(network.inputs)
+    added = ((network.slopes(table) * table) @ groups).astype(float).round(3)
+    measured = table[:, grounds].max(axis=1).astype(float).round(3)
+    named = added * (measured >= _LEAST)
+    largest = np.argsort(-named, kind="stable")[:, :_MOST_PHRASES]
+    explained = []
+    for parts, values, weights, order in zip(
+        *(each.tolist() for each in (added, measured, named, largest)), strict=True
+    ):
+        phrases = [_PHRASES[group].format(values[group]) for group in order if weights[group] >= _LEAST_PART]
+        signals = {group: part for group, part in zip(_GROUPS, parts, strict=True) if part}
+        signals["coverage"], signals["cosine"] = values[:2]
+        explained.append(("; ".join(phrases) or "is a weak match, among the nearest that there are", signals))
+    return explained
