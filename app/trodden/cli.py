@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from trodden import __version__
-from trodden.commands import access, mcp, memories, operations, trace, transfer
+from trodden.commands import access, mcp, memories, operations, trace, transfer, upkeep
 from trodden.domain.errors import StartupError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(operations.commands)
+app.add_typer(upkeep.commands)
 app.add_typer(memories.commands)
 app.add_typer(transfer.commands)
 app.add_typer(access.commands)

@@ -21,6 +21,7 @@ class Settings(BaseSettings):
     secret_key: SecretStr | None = None
     rate_limit: int = Field(default=12_000, ge=0)
     index_memory_mb: int = Field(default=512, ge=0)
+    recall_days: int = Field(default=90, ge=1, le=36_500)
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     fetch_allow: str = ""
     object_store_url: str | None = None

@@ -27,6 +27,7 @@ from trodden.service.rate_limit import RateLimit
 from trodden.settings import Settings
 from trodden.store.cache import Cache
 from trodden.store.database import Database
+from trodden.telemetry import exported_traces
 
 _SCRUB_EVERY_S = 2
 
@@ -43,6 +44,7 @@ async def open_service(
 ) -> AsyncIterator[Service]:
     """The database must be migrated already."""
     async with AsyncExitStack() as stack:
+        stack.enter_context(exported_traces())
         database, cache, background = Database(database_url), Cache(redis_url), Background()
         stack.push_async_callback(database.close)
         stack.push_async_callback(cache.close)

@@ -19,7 +19,7 @@ def test_the_five_verbs(trodden, person):
     assert "Hull" in trodden("resolve", "Where do I live?", "--context")
     assert f"{right}  revoked" in trodden("revoke", right)
     assert trodden("resolve", "Where do I live?") == "Nothing relevant is remembered.\n"
-    assert f"{right}  restored" in trodden("restore", right)
+    assert f"{right}  restored" in trodden("unrevoke", right)
     assert "Deleted: " in trodden("delete", right)
     assert person.memories(status="all") == []
 

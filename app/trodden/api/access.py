@@ -127,6 +127,6 @@ async def _call(request: Request) -> Call:
 Keyed = Annotated[Call, Depends(_call)]
 
 
-def keyed_router(tag: str) -> APIRouter:
+def keyed_router(tag: str, prefix: str = "/v1") -> APIRouter:
     errors = documented(Unauthenticated, Forbidden, TooLarge, Invalid, RateLimited, Unavailable)
-    return APIRouter(prefix="/v1", tags=[tag], route_class=KeyedRoute, responses=errors)
+    return APIRouter(prefix=prefix, tags=[tag], route_class=KeyedRoute, responses=errors)

@@ -4,16 +4,17 @@ from fastapi import FastAPI
 
 from trodden import __version__
 from trodden.api.docs import DESCRIPTION, add_docs
-from trodden.api.failures import CatchFailures
 from trodden.api.mcp import endpoint as mcp
 from trodden.api.mem0 import routes as mem0
 from trodden.api.problems import handle_errors
+from trodden.api.requests import Requests
 from trodden.api.routes import (
     claims,
     governance,
     hooks,
     links,
     memories,
+    metrics,
     overview,
     pointers,
     probes,
@@ -44,6 +45,7 @@ _ROUTERS = (
     pointers.router,
     users.router,
     probes.router,
+    metrics.router,
     mem0.router,
 )
 
@@ -56,10 +58,12 @@ def create_app(service: Service | None) -> FastAPI:
         description=DESCRIPTION,
         docs_url=None,
         redoc_url=None,
+        # FastAPI's own would record query strings and the messages of exceptions, which can hold remembered text.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    app.add_middleware(CatchFailures)
+    app.add_middleware(Requests)
     handle_errors(app)
     for router in _ROUTERS:
         app.include_router(router)

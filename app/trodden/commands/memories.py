@@ -98,13 +98,13 @@ def correct(
 def revoke(
     ids: Ids = None, where: Filter = None, reason: Reason = None, user: AsUser = None, as_json: AsJson = False
 ) -> None:
-    """Hide memories from every agent. `restore` undoes it."""
+    """Hide memories from every agent. `unrevoke` undoes it."""
     done = find_remote(user).post("/v1/revoke", _selection(ids, where) | given(reason=reason))
     _show_changes(done, [(one, "revoked") for one in done["revoked"]], as_json)
 
 
 @commands.command()
-def restore(
+def unrevoke(
     ids: Annotated[list[str], typer.Argument(help="Ids of revoked memories, or `latest`.")],
     user: AsUser = None,
     as_json: AsJson = False,

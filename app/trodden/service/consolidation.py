@@ -15,6 +15,7 @@ from trodden.store.conversations import Conversations
 from trodden.store.database import Database
 from trodden.store.jobs import Jobs
 from trodden.store.records import Records
+from trodden.store.retention import Retention
 from trodden.store.stances import Stances
 from trodden.store.views import Views
 
@@ -57,8 +58,9 @@ async def consolidate_when_due(service: Service, user_id: UUID) -> timedelta | N
     """The job. It comes round again once the latest turns have gone quiet, and otherwise daily."""
     # An import is old by its dates on the day it arrives. Unasked, it is left as it came for as long as any turn is.
     await _consolidate(service.database, user_id, None, kept_for=OLD)
-    async with reading(service.database, user_id) as tenant:
-        last = await Conversations(tenant).last_turn_at()
+    async with writing(service.database, user_id) as unit:
+        await Retention(unit.tenant).sweep(unit.now, unit.now - timedelta(days=service.settings.recall_days))
+        last = await Conversations(unit.tenant).last_turn_at()
     return QUIET if last and utcnow() - last < QUIET else SCHEDULE
 
 

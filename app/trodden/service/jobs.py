@@ -12,6 +12,7 @@ from trodden.service.core import Service
 from trodden.service.unit import UserGone
 from trodden.store.database import CONNECT_ERRORS
 from trodden.store.jobs import CHANNEL, LEASE, Job, Queue
+from trodden.telemetry import span
 
 Handler = Callable[[Service, UUID], Awaitable[timedelta | None]]
 """Does a short piece of one user's work, and gives how soon to run again, or None. Running it twice is harmless."""
@@ -28,7 +29,7 @@ async def run_next_job(service: Service, handlers: Mapping[str, Handler]) -> boo
     renewing = asyncio.create_task(_keep(service, job))
     again, failed = None, False
     try:
-        with suppress(UserGone):
+        with suppress(UserGone), span(f"job {job.kind}"):
             again = await handlers[job.kind](service, job.user_id)
     except Exception as error:  # noqa: BLE001 - whatever went wrong, the job must come round again
         log_failure("job_failed", error, kind=job.kind)

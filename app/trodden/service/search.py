@@ -25,6 +25,7 @@ from trodden.service.indexes import UserIndex
 from trodden.service.unit import reading
 from trodden.store.candidates import Candidates
 from trodden.store.entries import Batch, Searchable
+from trodden.telemetry import STAGE_SECONDS
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -149,4 +150,6 @@ def _search_index(service: Service, asked: Search, index: UserIndex, query: Quer
     if short:
         ranking = rerank(short, service.reranker, asked.deadline)
     ranked = replace(ranked, ranking=take_detours(ranking, detours, limit))
+    for stage in ranked.ranking.stages:
+        STAGE_SECONDS.labels(stage.name).observe(stage.ms / 1000)
     return Found(ranked, _look_up(index, ranked.ids), tier)

@@ -23,6 +23,7 @@ _FOREIGN_OPTIONS = {
     "supa",
 }
 _CONNECT_TIMEOUT_S = 5
+APPLICATION = "trodden"
 CONNECT_ERRORS = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError)
 # Connection lost, out of resources (such as a full disk), and shutting down.
 _OUTAGES = ("08", "53", "57P")
@@ -58,7 +59,9 @@ class Database:
 
     async def connect(self) -> "asyncpg.Connection[Any]":
         """A connection of its own, outside the pool."""
-        return await asyncpg.connect(self._url, timeout=_CONNECT_TIMEOUT_S)
+        return await asyncpg.connect(
+            self._url, timeout=_CONNECT_TIMEOUT_S, server_settings={"application_name": APPLICATION}
+        )
 
     async def check(self) -> None:
         try:

@@ -6,7 +6,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, exc, text
+from sqlalchemy import Connection, exc, inspect, text
 
 from trodden.domain.errors import StartupError
 from trodden.store.database import Database
@@ -33,6 +33,20 @@ async def migrate(database_url: str) -> None:
     except exc.DBAPIError as error:
         cause = str(error.orig).splitlines()[0].rpartition(">: ")[2]
         raise StartupError(f"Cannot migrate the database ({cause}). Its role must be able to create tables.") from None
+    finally:
+        await database.close()
+
+
+def is_current(connection: Connection) -> bool:
+    head = ScriptDirectory.from_config(alembic_config(connection)).get_current_head()
+    return MigrationContext.configure(connection).get_current_revision() == head
+
+
+async def is_empty(database_url: str) -> bool:
+    database = Database(database_url)
+    try:
+        async with database.snapshot() as connection:
+            return not await connection.run_sync(lambda sync: inspect(sync).get_table_names())
     finally:
         await database.close()
 

@@ -1,3 +1,5 @@
+import time
+
 from trodden.api.access import Keyed, keyed_router, needs
 from trodden.api.problems import documented
 from trodden.api.schemas.resolve import Answer, ResolveRequest
@@ -5,6 +7,7 @@ from trodden.domain.errors import DeadlineMissed, NotFound, OverBudget, SourceFa
 from trodden.domain.times import utcnow
 from trodden.service import resolve as resolving
 from trodden.service.pointers.asking import resolve_pointer
+from trodden.telemetry import COST_CENTS, RESOLVE_SECONDS
 
 router = keyed_router("Resolve")
 
@@ -14,7 +17,13 @@ router = keyed_router("Resolve")
 )
 async def resolve(body: ResolveRequest, call: Keyed) -> Answer:
     """Find what matters to a question, say why, and give it as text for a prompt. Or give one pointer's value."""
+    began = time.perf_counter()
     if body.pointer is not None:
-        return Answer.of(await resolve_pointer(call.service, call.caller, body.pointer, body.options()))
-    question = body.question(call.caller.user.zone, utcnow())
-    return Answer.of(await resolving.resolve(call.service, call.caller, question, body.options()))
+        answer = await resolve_pointer(call.service, call.caller, body.pointer, body.options())
+    else:
+        question = body.question(call.caller.user.zone, utcnow())
+        answer = await resolving.resolve(call.service, call.caller, question, body.options())
+    reply = Answer.of(answer)
+    RESOLVE_SECONDS.labels(reply.tier).observe(time.perf_counter() - began)
+    COST_CENTS.inc(reply.cost_cents)
+    return reply

@@ -1,0 +1,40 @@
+"""Changing the embedding model. The work list holds what is left to do, so an interrupted run resumes."""
+
+import asyncio
+from collections.abc import Callable
+
+from trodden.domain.errors import StartupError
+from trodden.service.core import Service
+from trodden.service.health import queue_standing
+from trodden.service.indexing import index_batch
+from trodden.service.jobs import run_next_job
+from trodden.store.database import Database
+from trodden.store.upkeep import Upkeep
+
+
+async def begin_reembedding(database: Database, model: str) -> None:
+    async with database.transaction() as connection:
+        upkeep = Upkeep(connection)
+        unfinished = any(stage.stage == "index" for stage in await upkeep.work())
+        if unfinished and await upkeep.setting("embedding_model") == model:
+            return
+        if await upkeep.other_connections():
+            raise StartupError(
+                "Trodden is running on this database, and would mix the two models' vectors. "
+                "Stop every `trodden serve` and `trodden work` first."
+            )
+        await upkeep.discard_vectors(model)
+
+
+async def finish_reembedding(service: Service, left: Callable[[int], None]) -> None:
+    while True:
+        stages = [stage for stage in (await queue_standing(service.database)).work if stage.stage == "index"]
+        left(sum(stage.pending for stage in stages))
+        if not stages:
+            return
+        if not stages[0].pending:
+            raise StartupError(f"{stages[0].failed} memories could not be embedded. {stages[0].error}")
+        for _ in range(20):
+            if not await run_next_job(service, {"index": index_batch}):
+                await asyncio.sleep(0.2)  # for a retry, or for the lease of a run that was killed
+                break
