@@ -19,7 +19,7 @@ from trodden.retrieve.signals import measure
 ORDER = Recipe(units=16, members=3, epochs=12, rate=0.006, decay=0.02, linear_decay=0.01, dropout=0.1)
 RELEVANCE = Recipe(units=8, members=2, epochs=12, rate=0.01, decay=0.002, linear_decay=0.001, dropout=0)
 MIN_RELEVANCE = 0.06
-CROSS_ENCODER = 0.2
+CROSS_ENCODER = 0.35
 # How much of the loss each set makes up.
 SHARES = {"locomo": 0.42, "realtalk": 0.22, "longmemeval": 0.14, "multihop": 0.06, "everyday": 0.08, "planted": 0.07}
 RELEVANCE_SHARES = SHARES | {"locomo": 0.3, "realtalk": 0.25, "longmemeval": 0.25, "everyday": 0.22, "planted": 0.15}
