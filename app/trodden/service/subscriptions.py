@@ -58,6 +58,7 @@ async def unsubscribe(service: Service, caller: Caller, subscription_id: str) ->
     async with writing(service.database, caller.user.user_id, caller) as unit:
         await Subscriptions(unit.tenant).remove((await _require(unit.tenant, subscription_id)).id)
         await _note_wanted(unit.tenant)
+        unit.wake.add("notify")  # a job that waits hours for a retry then finds nothing to do, and ends
 
 
 async def _note_wanted(tenant: Tenant) -> None:
