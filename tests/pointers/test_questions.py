@@ -71,4 +71,5 @@ def test_resolving_a_pointer_leaves_a_recall(me):
     blob = me.point("blob", {"text": "a"})
     recall_id = me.ask(blob)["recall_id"]
     assert me.get(f"/v1/recalls/{recall_id}")["results"][0]["id"] == blob["id"]
+    assert me.post("/v1/feedback", recall_id=recall_id, reward=1, used=[blob["id"]])["counted"]
     assert me.get(f"/v1/memories/{blob['id']}/influence")["recalls"] == [recall_id]

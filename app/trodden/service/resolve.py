@@ -15,7 +15,7 @@ from trodden.domain.errors import DeadlineMissed
 from trodden.domain.ids import new_id
 from trodden.domain.memory import Category, Memory, status_at
 from trodden.domain.pointer import Limits, Resolved, Tier
-from trodden.domain.question import Hit, Question
+from trodden.domain.question import Hit, Question, Ranking
 from trodden.domain.times import utcnow
 from trodden.domain.user import Caller, User
 from trodden.govern.secrets import redact, redact_json
@@ -26,7 +26,7 @@ from trodden.service.core import Service
 from trodden.service.indexing import index_small_writes
 from trodden.service.pointers.questions import fill_pointers
 from trodden.service.pointers.report import Report
-from trodden.service.search import Found, Search, search
+from trodden.service.search import Search, search
 from trodden.store.recalls import Recall
 
 _LOGGED_QUERY_CHARS = 2_000
@@ -133,7 +133,7 @@ async def resolve(service: Service, caller: Caller, question: Question, options:
         pointers=live,
     )
     if options.learn and user.created_at is not None:
-        service.footprints.leave(user, _footprint(caller, question, options, found, answer))
+        service.footprints.leave(user, footprint(caller, question.text, options, found.ranked.ranking, answer))
     return answer
 
 
@@ -154,12 +154,11 @@ def _as_it_stands(memory: Memory, now: datetime) -> Memory:
     return memory if status == memory.status else replace(memory, status=status)
 
 
-def _footprint(caller: Caller, question: Question, options: Options, found: Found, answer: Answer) -> Recall:
-    ranking = found.ranked.ranking
+def footprint(caller: Caller, asked: str, options: Options, ranking: Ranking, answer: Answer) -> Recall:
     served = {*answer.context.ids, *answer.pointers.served, *(result.memory.id for result in answer.results)}
     served.update(source.episode_id for result in answer.results for source in result.memory.sources)
     served.update(str(step["from"]) for result in answer.results for step in result.hit.path)
-    query = redact(question.text[:_LOGGED_QUERY_CHARS])
+    query = redact(asked[:_LOGGED_QUERY_CHARS])
     return Recall(
         id=answer.recall_id,
         created_at=utcnow(),

@@ -8,16 +8,14 @@ from trodden.domain.errors import DeadlineMissed, NotFound, Unapproved
 from trodden.domain.ids import LATEST, new_id
 from trodden.domain.memory import Memory
 from trodden.domain.pointer import Pointer
-from trodden.domain.question import Hit
-from trodden.domain.times import utcnow
+from trodden.domain.question import Hit, Ranking
 from trodden.domain.user import Caller, Reader, User
 from trodden.service.core import Service
 from trodden.service.indexing import index_small_writes
 from trodden.service.pointers.questions import as_line
 from trodden.service.pointers.report import Report, is_usable, resolve_graphs
-from trodden.service.resolve import Answer, Options, Result
+from trodden.service.resolve import Answer, Options, Result, footprint
 from trodden.store.pointers import Pointers
-from trodden.store.recalls import Recall
 from trodden.store.tenant import Tenant
 from trodden.store.views import Views
 
@@ -60,7 +58,7 @@ async def resolve_pointer(service: Service, caller: Caller, ref: str, options: O
         pointers=report,
     )
     if options.learn:
-        service.footprints.leave(user, _footprint(caller, options, answer))
+        service.footprints.leave(user, footprint(caller, "", options, Ranking(hits=(hit,)), answer))
     return answer
 
 
@@ -93,19 +91,3 @@ def _lateness(options: Options, deadline: float | None) -> list[str]:
     if options.on_downgrade == "error":
         raise DeadlineMissed("The value came after max_latency_ms. Allow longer, or set on_downgrade to `stale`.")
     return ["max_latency_ms: the answer came after the deadline"]
-
-
-def _footprint(caller: Caller, options: Options, answer: Answer) -> Recall:
-    [result] = answer.results
-    ranked = {"id": result.hit.id, "score": 1, "relevance": 1, "signals": {}, "in_context": result.in_context}
-    return Recall(
-        id=answer.recall_id,
-        created_at=utcnow(),
-        key_id=caller.key.id,
-        tier=answer.tier,
-        served=sorted(set(answer.pointers.served)),
-        query=None,
-        terms=None,
-        worded={"options": dict(options.as_sent), "reasons": [_REASON]},
-        ranking={"results": [ranked], "stages": [], "left_out": {}, "degraded": answer.degraded},
-    )
