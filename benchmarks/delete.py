@@ -97,7 +97,9 @@ def main() -> None:
         with deployed(folder) as deployment:
             client = Client(deployment, _USER)
             write_store(client, arguments.small + count, chance)
-            claims = chance.sample(client.call("GET", "/v1/memories?layer=semantic&limit=1000")["items"], 2 * count)
+            listed = client.call("GET", "/v1/memories?layer=semantic&limit=1000")["items"]
+            # One from each turn, since a claim can take another of its turn with it.
+            claims = chance.sample(list({one["sources"][0]["episode_id"]: one for one in listed}.values()), 2 * count)
             time_deletes(client, claims[:count])
             client.wait_until_done()
         with open_database(Settings(data_dir=folder, database_url=None), print) as url:
