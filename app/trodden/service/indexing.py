@@ -66,7 +66,8 @@ async def _index(service: Service, user_id: UUID, tasks: Sequence[Task]) -> None
             await Entries(unit.tenant).add({key: analyses[key] for key in done & analyses.keys()}, withheld=is_withheld)
         await link_memories(unit, [current[key] for key in current if key in done and key in shown], names, shown)
         unit.changed |= done
-        await schedule_consolidation(unit)
+        if done:
+            await schedule_consolidation(unit)
 
 
 def _names(records: Iterable[Record]) -> dict[str, list[Name]]:
