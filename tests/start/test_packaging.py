@@ -8,6 +8,7 @@ import tomllib
 import venv
 from pathlib import Path
 
+import httpx
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -64,6 +65,10 @@ def test_an_installed_package_serves_outside_the_checkout(package, tmp_path, lau
     key = serve.line(r"^Admin key: (\S+)\n")
     assert serve.post("remember", key, text="My bicycle is green.", wait=True)["status"] == "done"
     assert "green" in serve.post("resolve", key, query="What colour is my bicycle?")["context"]
+    page, ticket = serve.line(r"^(http\S+#ticket=\S+)\n").split("#ticket=")
+    assert all(httpx.get(page + file).is_success for file in ("", "views/home.js", "styles/base.css", "sample.json"))
+    session = httpx.post(f"{page}session", headers={"Authorization": f"Bearer {ticket}"}).json()["key"]
+    assert session != key and "green" in serve.post("resolve", session, query="My bicycle")["context"]
     assert serve.stop() == 0
 
 

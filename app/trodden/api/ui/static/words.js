@@ -51,7 +51,11 @@ export const day = (time) => inZone(time, { dateStyle: "medium" });
 export const moment = (time) => inZone(time, { dateStyle: "medium", timeStyle: "short" });
 
 export function duration(seconds) {
-  const units = [[86400, "day"], [3600, "hour"], [60, "minute"]];
+  const units = [
+    [86400, "day"],
+    [3600, "hour"],
+    [60, "minute"],
+  ];
   const [size, name] = units.find(([length]) => seconds >= length) ?? [1, "second"];
   return count(Math.round(seconds / size), name);
 }

@@ -19,7 +19,14 @@ const EFFECTS = {
 };
 
 const influenceOf = (memory) => get(["memories", memory.id, "influence"]);
-const points = (...lines) => h("ul.points", lines.flat().filter(Boolean).map((line) => h("li", line)));
+const points = (...lines) =>
+  h(
+    "ul.points",
+    lines
+      .flat()
+      .filter(Boolean)
+      .map((line) => h("li", line)),
+  );
 const itself = (memory) => covered(memory.sensitivity, () => h("blockquote", { dir: "auto" }, shortened(memory.text)));
 const listed = (title, found) => found.length > 0 && h("div", h("h3", title), trail(found, 5));
 const reason = () => field("Why (optional)", input("reason"));
@@ -35,7 +42,9 @@ function reach({ derived, turns, recalls }, fate, inTurns) {
   return [
     h("h3", "What this reaches"),
     points(
-      derived.length ? `${memories(derived.length)} that ${derived.length === 1 ? "leans" : "lean"} on it ${fate}.` : "Nothing else leans on it.",
+      derived.length
+        ? `${memories(derived.length)} that ${derived.length === 1 ? "leans" : "lean"} on it ${fate}.`
+        : "Nothing else leans on it.",
       turns.length > 0 && `Its words in ${count(turns.length, "turn")} ${inTurns}.`,
       recalls.length > 0 && `It had a part in ${count(recalls.length, "answer")}.`,
     ),
@@ -58,14 +67,26 @@ function propose(title, body, button, act) {
 
 export async function correct(memory) {
   // A sensitive text is not filled in, since it may still be covered.
-  const text = h("textarea", { name: "text", required: true, rows: 3, autofocus: true }, !memory.sensitivity.length && memory.text);
-  const body = [field("What is true", text), reason(), reach(await influenceOf(memory), "will be checked again", "will no longer be served")];
+  const text = h(
+    "textarea",
+    { name: "text", required: true, rows: 3, autofocus: true },
+    !memory.sensitivity.length && memory.text,
+  );
+  const body = [
+    memory.sensitivity.length > 0 && itself(memory),
+    field("What is true", text),
+    reason(),
+    reach(await influenceOf(memory), "will be checked again", "will no longer be served"),
+  ];
   propose("Correct this memory", body, submit("Correct"), async (fields) => {
     const done = await post("correct", { id: memory.id, text: fields.text, reason: fields.reason || undefined });
     const served = done.recalls.length > 0 && `${count(done.recalls.length, "earlier answer")} used the old belief.`;
     return {
       done: "Corrected",
-      receipt: [done.memory && itself(done.memory), points("The old belief is marked as never true.", effects(done.affected), served)],
+      receipt: [
+        done.memory && itself(done.memory),
+        points("The old belief is marked as never true.", effects(done.affected), served),
+      ],
       next: done.memory ? to(["memory", done.memory.id]) : "#/",
     };
   });
@@ -113,7 +134,8 @@ export async function erase(title, request, { before, after, next } = {}) {
     const receipt = [
       h("h3", "Erased"),
       tally(done),
-      done.repeated_in.length > 0 && h("p", `The same words remain in ${count(done.repeated_in.length, "other memory", "other memories")}.`),
+      done.repeated_in.length > 0 &&
+        h("p", `The same words remain in ${count(done.repeated_in.length, "other memory", "other memories")}.`),
       h("h3", "Out of Trodden's reach"),
       points(done.not_reached),
       h("p.quiet", "Receipt ", h("code", done.id)),
@@ -125,8 +147,14 @@ export async function erase(title, request, { before, after, next } = {}) {
 export async function remove(memory) {
   const { derived, repeated_in } = await influenceOf(memory);
   const after = ({ ids }) => [
-    listed("These go with it", derived.filter(({ id }) => ids.includes(id))),
-    listed("These hold the same words, and stay", repeated_in.filter(({ id }) => !ids.includes(id))),
+    listed(
+      "These go with it",
+      derived.filter(({ id }) => ids.includes(id)),
+    ),
+    listed(
+      "These hold the same words, and stay",
+      repeated_in.filter(({ id }) => !ids.includes(id)),
+    ),
   ];
   await erase("Delete this memory?", { ids: [memory.id] }, { before: itself(memory), after, next: "#/" });
 }

@@ -48,11 +48,15 @@ export const input = (name, attributes) => h("input", { name, id: name, autocomp
 
 /** `options` are pairs of a value and its label. */
 export const select = (name, options, chosen) =>
-  h("select", { name, id: name }, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  h(
+    "select",
+    { name, id: name },
+    options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 
 export const row = (...children) => h("div.row", children);
 
-/** Opens a dialog. Its `show` replaces the content, as when a receipt follows a question. */
+/** A dialog. `show` opens it, or replaces the content, as when a receipt follows a question. */
 export function dialog() {
   const element = h("dialog", { "aria-labelledby": "dialog-title", onclose: () => element.remove() });
   const opened = {
@@ -62,11 +66,11 @@ export function dialog() {
     show(title, ...body) {
       const name = h("h2", { id: "dialog-title", tabindex: -1 }, title);
       fill(element, h("div.stack", name, body));
+      // Also when it was closed while its work went on, so that no receipt is lost.
+      if (!element.open) document.body.appendChild(element).showModal();
       (element.querySelector("[autofocus]") ?? name).focus();
     },
   };
-  document.body.append(element);
-  element.showModal();
   return opened;
 }
 

@@ -13,7 +13,10 @@ const PLACES = [
   ["pointers", "Pointers", "M11 21V3M11 5h7l3 3-3 3h-7M11 13H6l-3 2.5L6 18h5"],
   ["settings", "Settings", "M4 7h16M4 17h16M9 4v6M15 14v6"],
 ];
-const UNDER = new Map([["memory", ""], ["recall", "ask"]]);
+const UNDER = new Map([
+  ["memory", ""],
+  ["recall", "ask"],
+]);
 const COUNT_EVERY_MS = 30_000;
 const badge = h("span.badge");
 let counted = { user: null, at: 0 };

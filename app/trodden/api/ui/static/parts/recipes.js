@@ -7,7 +7,13 @@ import { recount } from "./masthead.js";
 import { notify } from "./states.js";
 
 export const recipe = ({ resolver, args, inputs }) =>
-  h("pre", h("b", resolver), " ", JSON.stringify(args, null, 2), inputs.map((key) => `\ninput ${key}`));
+  h(
+    "pre",
+    h("b", resolver),
+    " ",
+    JSON.stringify(args, null, 2),
+    inputs.map((key) => `\ninput ${key}`),
+  );
 
 export function approve(pointer) {
   // Made once, so that pressing again after a lost reply allows no second run.

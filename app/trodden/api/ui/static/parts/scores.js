@@ -7,7 +7,11 @@ import { percent, signed, spaced } from "../words.js";
 export function bars(rows) {
   const widest = Math.max(...rows.map(([, value]) => Math.abs(value))) || 1;
   const bar = ([name, value, label]) =>
-    h("div", h("dt", name), h("dd", h(`i${value < 0 ? ".against" : ""}`, { "--share": Math.abs(value) / widest }), h("span", label)));
+    h(
+      "div",
+      h("dt", name),
+      h("dd", h(`i${value < 0 ? ".against" : ""}`, { "--share": Math.abs(value) / widest }), h("span", label)),
+    );
   return h("dl.bars", rows.map(bar));
 }
 

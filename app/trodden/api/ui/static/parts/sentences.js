@@ -16,7 +16,12 @@ export function covered(sensitivity, draw) {
     if (!opened.matches("a")) opened.tabIndex = -1;
     opened.focus();
   };
-  const button = h("button.cover", { type: "button", onclick: open }, `Sensitive: ${categories(sensitivity)}`, h("b", "Show"));
+  const button = h(
+    "button.cover",
+    { type: "button", onclick: open },
+    `Sensitive: ${categories(sensitivity)}`,
+    h("b", "Show"),
+  );
   return button;
 }
 
@@ -47,18 +52,27 @@ export function stop(memory, href, ...extra) {
 
 export function trail(memories, most = 10) {
   const rest = memories.length - most;
-  return h("ul.trail", memories.slice(0, most).map((memory) => stop(memory)), rest > 0 && h("li.rest", `and ${rest} more`));
+  return h(
+    "ul.trail",
+    memories.slice(0, most).map((memory) => stop(memory)),
+    rest > 0 && h("li.rest", `and ${rest} more`),
+  );
 }
 
 /** The text with each of the quotes marked. A long text is cut to what lies near them. */
 export function quoted(text, quotes) {
-  const spans = quotes.map((quote) => [text.indexOf(quote), quote.length]).filter(([start, size]) => start >= 0 && size);
+  const spans = quotes
+    .map((quote) => [text.indexOf(quote), quote.length])
+    .filter(([start, size]) => start >= 0 && size);
   const parts = [];
   let at = 0;
   for (const [start, size] of spans.sort(([a], [b]) => a - b)) {
     if (start < at) continue;
     const before = text.slice(at, start);
-    parts.push(before.length > LONGEST ? `…${before.slice(-LONGEST)}` : before, h("mark", text.slice(start, (at = start + size))));
+    parts.push(
+      before.length > LONGEST ? `…${before.slice(-LONGEST)}` : before,
+      h("mark", text.slice(start, (at = start + size))),
+    );
   }
   return h("blockquote", { dir: "auto" }, parts, shortened(text.slice(at)));
 }

@@ -7,7 +7,8 @@ export const heading = (title, lead) => h("div.heading", h("h1", title), lead &&
 export const section = (title, lead, ...body) =>
   h("section.aside", h("div", h("h2", title), lead && h("p.quiet", lead)), h("div.stack", body));
 
-export const loading = (what = "Loading") => h("p.loading", { role: "status" }, h("i"), h("i"), h("i"), h("span", what));
+export const loading = (what = "Loading") =>
+  h("p.loading", { role: "status" }, h("i"), h("i"), h("i"), h("span", what));
 
 export const empty = (text, ...more) => h("div.empty", h("p", text), more);
 
@@ -28,7 +29,10 @@ export function later(load, what) {
   const holder = h("div.stack");
   const attempt = () => {
     fill(holder, loading(what));
-    load().then((drawn) => fill(holder, drawn), (error) => fill(holder, failure(error, attempt)));
+    load().then(
+      (drawn) => fill(holder, drawn),
+      (error) => fill(holder, failure(error, attempt)),
+    );
   };
   attempt();
   return holder;
@@ -43,7 +47,10 @@ export function more(summary, load) {
 
 /** Pairs of a name and a value. One with no value is left out. */
 export const facts = (pairs, style = "facts") =>
-  h(`dl.${style}`, pairs.map(([name, value]) => (value || value === 0) && h("div", h("dt", name), h("dd", value))));
+  h(
+    `dl.${style}`,
+    pairs.map(([name, value]) => (value || value === 0) && h("div", h("dt", name), h("dd", value))),
+  );
 
 export function notify(text) {
   const notice = h("p", text);

@@ -20,7 +20,12 @@ const STANDING = {
   expired: "Its time has run out, and it is kept as history.",
   revoked: "It is revoked: kept, but no agent sees it.",
 };
-const EVENTS = { created: "Remembered", started: "Became true", superseded: "Gave way", compressed: "Summarised" };
+const EVENTS = {
+  created: "Remembered",
+  started: "Became true",
+  superseded: "No longer true",
+  compressed: "Summarised",
+};
 const MOST_TURNS = 5;
 
 function actions(memory) {
@@ -47,7 +52,11 @@ function source(memory, turn) {
   return h(
     "figure",
     covered(turn.sensitivity, () => quoted(turn.text, quotes)),
-    h("figcaption", `${speaker(turn)}, ${moment(turn.occurred_at)} · `, h("a", { href: to(["trace", turn.id]) }, "Trace this turn")),
+    h(
+      "figcaption",
+      `${speaker(turn)}, ${moment(turn.occurred_at)} · `,
+      h("a", { href: to(["trace", turn.id]) }, "Trace this turn"),
+    ),
   );
 }
 
@@ -62,10 +71,14 @@ async function grounds(memory, turns) {
 }
 
 async function timeline(id) {
+  const keys = session.can("govern") ? (await get("keys", { limit: 200 })).items : [];
+  const labels = new Map([...keys, session.me.key].map((key) => [key.id, key.label]));
   // An entry has its version's text but not its sensitivity, so each version is fetched.
   const load = async (cursor) => {
     const page = await get(["memories", id, "history"], { limit: 20, cursor });
-    const versions = await memoriesById(page.items.filter(({ text }) => text !== null).map(({ memory_id }) => memory_id));
+    const versions = await memoriesById(
+      page.items.filter(({ text }) => text !== null).map(({ memory_id }) => memory_id),
+    );
     return { ...page, items: page.items.map((entry) => ({ ...entry, version: versions.get(entry.memory_id) })) };
   };
   const draw = ({ action: act, at, key_id, reason, version }) =>
@@ -73,9 +86,13 @@ async function timeline(id) {
       `li.stop${version?.id === id ? "" : ".faint"}`,
       h(
         "div",
-        h("span.speaker", EVENTS[act] ?? capital(act), key_id === session.me.key.id ? " with this key" : key_id && " with another key"),
+        h("span.speaker", EVENTS[act] ?? capital(act), labels.has(key_id) && h("span", ` · ${labels.get(key_id)}`)),
         version && sentence(version),
-        reason && h("p.quiet", covered(version?.sensitivity ?? [], () => h("span", `Why: ${reason}`))),
+        reason &&
+          h(
+            "p.quiet",
+            covered(version?.sensitivity ?? [], () => h("span", `Why: ${reason}`)),
+          ),
       ),
       h("time", { datetime: at }, moment(at)),
     );
@@ -86,7 +103,8 @@ function leaning({ derived, recalls }) {
   const answer = (id, index) => h("a", { href: to(["recall", id]) }, `Answer ${index + 1}`);
   return [
     derived.length ? trail(derived, 20) : h("p", "No other memory leans on it."),
-    recalls.length > 0 && more(`It had a part in ${count(recalls.length, "answer")}`, () => row(recalls.slice(0, 30).map(answer))),
+    recalls.length > 0 &&
+      more(`It had a part in ${count(recalls.length, "answer")}`, () => row(recalls.slice(0, 30).map(answer))),
   ];
 }
 
@@ -114,7 +132,11 @@ function validity({ valid_from, valid_until, occurred_at }) {
 
 export async function memory({ id = "latest" }) {
   const [found] = (await memoriesById([id])).values();
-  if (!found) return [heading("No such memory"), empty("It was deleted, or this key may not see it.", h("a", { href: "#/" }, "Go to what is remembered"))];
+  if (!found)
+    return [
+      heading("No such memory"),
+      empty("It was deleted, or this key may not see it.", h("a", { href: "#/" }, "Go to what is remembered")),
+    ];
   const influence = await get(["memories", found.id, "influence"]);
   const others = async (ids) => trail([...(await memoriesById(ids.slice(0, 10))).values()]);
   const isTurn = found.layer === "episodic";
@@ -123,10 +145,15 @@ export async function memory({ id = "latest" }) {
     h(
       "div.heading.stack",
       h("div", tag(ORIGINS[found.origin], found.origin), statusTag(found)),
-      h(`h1.belief${found.text.length > 140 ? ".long" : ""}`, covered(found.sensitivity, () => h("span", { dir: "auto" }, found.text))),
+      h(
+        `h1.belief${found.text.length > 140 ? ".long" : ""}`,
+        covered(found.sensitivity, () => h("span", { dir: "auto" }, found.text)),
+      ),
       facts(
         [
-          isTurn ? ["From", speaker(found)] : ["About", found.subject && !found.sensitivity.length && subjectName(found.subject)],
+          isTurn
+            ? ["From", speaker(found)]
+            : ["About", found.subject && !found.sensitivity.length && subjectName(found.subject)],
           ["When", validity(found)],
           ["Scope", found.scope ?? "Everywhere"],
           ["Sensitive", categories(found.sensitivity)],
@@ -136,10 +163,29 @@ export async function memory({ id = "latest" }) {
       STANDING[found.status] && note(STANDING[found.status]),
       actions(found),
     ),
-    found.superseded_by && section("What replaced it", null, later(() => others([found.superseded_by]))),
-    found.conflicts_with.length > 0 && section("It disagrees with", null, later(() => others(found.conflicts_with))),
-    !isTurn && section("Where it came from", HOW[found.origin], later(() => grounds(found, influence.turns))),
-    section("Timeline", null, later(() => timeline(found.id))),
+    found.superseded_by &&
+      section(
+        "What replaced it",
+        null,
+        later(() => others([found.superseded_by])),
+      ),
+    found.conflicts_with.length > 0 &&
+      section(
+        "It disagrees with",
+        null,
+        later(() => others(found.conflicts_with)),
+      ),
+    !isTurn &&
+      section(
+        "Where it came from",
+        HOW[found.origin],
+        later(() => grounds(found, influence.turns)),
+      ),
+    section(
+      "Timeline",
+      null,
+      later(() => timeline(found.id)),
+    ),
     section("What leans on it", null, leaning(influence)),
     section("Details", null, particulars(found)),
   ];

@@ -18,7 +18,8 @@ const PAGES = [
 export async function settings({ id }) {
   const offered = PAGES.filter(([name]) => name !== "users" || session.me.key.any_user);
   const [chosen, , draw] = offered.find(([name]) => name === id) ?? offered[0];
-  const tab = ([name, label]) => h("a", { href: to(["settings", name]), id: `tab-${name}`, "aria-current": name === chosen && "page" }, label);
+  const tab = ([name, label]) =>
+    h("a", { href: to(["settings", name]), id: `tab-${name}`, "aria-current": name === chosen && "page" }, label);
   return [
     heading("Settings"),
     h("nav.tabs", { "aria-label": "Settings" }, offered.map(tab)),

@@ -6,7 +6,8 @@ import { session } from "../session.js";
 export function signIn(problem) {
   session.me = null;
   const enter = ({ key }) => {
-    if (!/^[ -~]+$/.test(key.trim())) throw new Error("A key holds only plain letters, digits and signs. Copy it again.");
+    if (!/^[ -~]+$/.test(key.trim()))
+      throw new Error("A key holds only plain letters, digits and signs. Copy it again.");
     session.begin(key.trim());
     redraw();
   };
@@ -15,7 +16,17 @@ export function signIn(problem) {
     h("h1", "See what is remembered about you."),
     h("p.lead", "Read it in plain sentences, put it right, or erase it."),
     problem && failure({ message: problem }),
-    form("stack", enter, field("Key", input("key", { type: "password", required: true, autofocus: true })), submit("Sign in")),
-    h("p.quiet", "The key stays in this tab until you close it. No key? ", h("code", "trodden serve"), " prints a link that signs in once."),
+    form(
+      "stack",
+      enter,
+      field("Key", input("key", { type: "password", required: true, autofocus: true })),
+      submit("Sign in"),
+    ),
+    h(
+      "p.quiet",
+      "The key stays in this tab until you close it. No key? ",
+      h("code", "trodden serve"),
+      " prints a link that signs in once.",
+    ),
   );
 }

@@ -24,9 +24,14 @@ function choice({ category, mode }) {
       fill(problem, failure(error));
     }
   };
-  const option = ([value, label]) => h("label", h("input", { type: "radio", name: category, value, checked: value === mode }), label);
+  const option = ([value, label]) =>
+    h("label", h("input", { type: "radio", name: category, value, checked: value === mode }), label);
   const onchange = ({ target }) => (saving = saving.then(() => save(target.value)));
-  const group = h("div.choices", { role: "radiogroup", "aria-label": CATEGORIES[category], onchange }, MODES.map(option));
+  const group = h(
+    "div.choices",
+    { role: "radiogroup", "aria-label": CATEGORIES[category], onchange },
+    MODES.map(option),
+  );
   return h("li", h("b", CATEGORIES[category]), group, problem);
 }
 

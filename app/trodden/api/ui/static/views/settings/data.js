@@ -7,23 +7,34 @@ import { facts, failure, more, note, section } from "../../parts/states.js";
 import { session } from "../../session.js";
 import { count, memories } from "../../words.js";
 
-const tally = ({ added, skipped, rejected }) => `${memories(added)} added, ${skipped} already known, ${rejected} unreadable.`;
+const tally = ({ added, skipped, rejected }) =>
+  `${memories(added)} added, ${skipped} already known, ${rejected} unreadable.`;
 
 function outcome(report) {
   return [
-    report.status === "done" ? h("p", h("b", "Imported. "), tally(report)) : [failure({ message: report.error }), h("p", tally(report))],
+    report.status === "done"
+      ? h("p", h("b", "Imported. "), tally(report))
+      : [failure({ message: report.error }), h("p", tally(report))],
     report.pending > 0 && h("p.quiet", "Beliefs will appear as the turns are read."),
     report.warnings.map((warning) => note(warning)),
-    report.problems.length > 0 && more(count(report.problems.length, "problem"), () => facts(report.problems.map(({ position, detail }) => [position, detail]))),
+    report.problems.length > 0 &&
+      more(count(report.problems.length, "problem"), () =>
+        facts(report.problems.map(({ position, detail }) => [position, detail])),
+      ),
   ];
 }
 
 function importing() {
   const state = h("div.stack", { role: "status" });
-  const show = (text, share) => fill(state, h("progress", { value: share, max: 1, "aria-label": "Import" }), h("p.quiet", text));
+  const show = (text, share) =>
+    fill(state, h("progress", { value: share, max: 1, "aria-label": "Import" }), h("p.quiet", text));
   const send = async ({ file }) => {
     try {
-      const report = await importFile(file, (share) => show("Sending the file", share), (now) => show(tally(now), now.progress));
+      const report = await importFile(
+        file,
+        (share) => show("Sending the file", share),
+        (now) => show(tally(now), now.progress),
+      );
       fill(state, outcome(report));
       recount();
     } catch (error) {
@@ -31,7 +42,10 @@ function importing() {
       throw error;
     }
   };
-  return [form("row", send, field("File", input("file", { type: "file", required: true })), submit("Import", "")), state];
+  return [
+    form("row", send, field("File", input("file", { type: "file", required: true })), submit("Import", "")),
+    state,
+  ];
 }
 
 async function download() {
@@ -41,13 +55,30 @@ async function download() {
 }
 
 function eraseEverything() {
-  const before = h("p", "All that is remembered for ", h("b", session.me.name ?? session.me.id), ". Keys and hooks stay.");
-  const after = () => field("Type “erase” to go on", input("sure", { required: true, pattern: "\\s*[Ee]rase\\s*", title: "The word erase" }));
+  const before = h(
+    "p",
+    "All that is remembered for ",
+    h("b", session.me.name ?? session.me.id),
+    ". Keys and hooks stay.",
+  );
+  const after = () =>
+    field(
+      "Type “erase” to go on",
+      input("sure", { required: true, pattern: "\\s*[Ee]rase\\s*", title: "The word erase" }),
+    );
   return erase("Erase everything?", { everything: true }, { before, after, next: "#/" });
 }
 
 export const data = () => [
   section("Import", "An export of ChatGPT, Claude, Mem0 or Trodden. Sending it twice adds nothing.", importing()),
-  section("Export", "All of it, with what is revoked or held back, as JSON Lines.", row(action("Download everything", download))),
-  section("Erase", "You see what will go before anything does.", row(action("Erase everything", eraseEverything, "wary"))),
+  section(
+    "Export",
+    "All of it, with what is revoked or held back, as JSON Lines.",
+    row(action("Download everything", download)),
+  ),
+  section(
+    "Erase",
+    "You see what will go before anything does.",
+    row(action("Erase everything", eraseEverything, "wary")),
+  ),
 ];

@@ -6,7 +6,14 @@ import { moment } from "../../words.js";
 import { askFirst, showOnce } from "./secrets.js";
 
 const FORMATS = { standard: "Standard Webhooks", github: "GitHub", slack: "Slack" };
-const EVENTS = ["write.finished", "memory.proposed", "memory.superseded", "memory.corrected", "memory.revoked", "memory.deleted"];
+const EVENTS = [
+  "write.finished",
+  "memory.proposed",
+  "memory.superseded",
+  "memory.corrected",
+  "memory.revoked",
+  "memory.deleted",
+];
 
 function entry(kind, id, title, about, line, warning) {
   const deliveries = async () => {
@@ -14,14 +21,25 @@ function entry(kind, id, title, about, line, warning) {
     return items.length ? facts(items.map(line)) : h("p.quiet", "None yet.");
   };
   const remove = () => askFirst("Remove this hook?", warning, "Remove", () => call("DELETE", [kind, id]));
-  return h("li", h("div", h("b", title), h("p.quiet", about), more("Latest deliveries", deliveries)), action("Remove", remove, "wary"));
+  return h(
+    "li",
+    h("div", h("b", title), h("p.quiet", about), more("Latest deliveries", deliveries)),
+    action("Remove", remove, "wary"),
+  );
 }
 
 const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
 function incoming({ id, label, format, url, scope }) {
   const line = ({ received_at, outcome, event, detail }) => [moment(received_at), joined(outcome, event, detail)];
-  return entry("hooks", id, label ?? FORMATS[format], joined(url, scope), line, "Its address stops working. What it brought stays.");
+  return entry(
+    "hooks",
+    id,
+    label ?? FORMATS[format],
+    joined(url, scope),
+    line,
+    "Its address stops working. What it brought stays.",
+  );
 }
 
 function outgoing({ id, url, events }) {
@@ -31,7 +49,10 @@ function outgoing({ id, url, events }) {
 
 async function makeIncoming({ label, format, secret }) {
   const made = await post("hooks", { format, label: label || undefined, secret: secret || undefined });
-  showOnce("Your new hook", [["Address", made.url], ["Secret", made.secret]]);
+  showOnce("Your new hook", [
+    ["Address", made.url],
+    ["Secret", made.secret],
+  ]);
 }
 
 async function makeOutgoing({ url, ...ticked }) {
@@ -55,12 +76,23 @@ export async function hooks() {
   );
   const events = row(EVENTS.map((name) => h("label.check", input(name, { type: "checkbox", checked: true }), name)));
   return [
-    section("Coming in", "An address where another service can send what happens.", received, form("stack", makeIncoming, fields, row(submit("Make a hook", "")))),
+    section(
+      "Coming in",
+      "An address where another service can send what happens.",
+      received,
+      form("stack", makeIncoming, fields, row(submit("Make a hook", ""))),
+    ),
     section(
       "Going out",
       "Tell another service when memories change. It gets ids, never content.",
       sent,
-      form("stack", makeOutgoing, field("Send to", input("url", { type: "url", required: true, placeholder: "https://" })), events, row(submit("Subscribe", ""))),
+      form(
+        "stack",
+        makeOutgoing,
+        field("Send to", input("url", { type: "url", required: true, placeholder: "https://" })),
+        events,
+        row(submit("Subscribe", "")),
+      ),
     ),
   ];
 }

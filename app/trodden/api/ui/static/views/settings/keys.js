@@ -17,8 +17,17 @@ function entry({ id, label, scopes, admin, any_user, expires_at, created_at }) {
   const own = id === session.me.key.id;
   const warning = `Whatever uses “${label}” stops working at once.${own ? " That includes this page." : ""}`;
   const revoke = () => askFirst("Revoke this key?", warning, "Revoke", () => call("DELETE", ["keys", id]));
-  const about = [scopes.join(", "), any_user && "any user", created_at && `made ${day(created_at)}`, expires_at && `ends ${day(expires_at)}`];
-  return h("li", h("div", h("b", label), own && tag("This key"), h("p.quiet", about.filter(Boolean).join(" · "))), !admin && action("Revoke", revoke, "wary"));
+  const about = [
+    scopes.join(", "),
+    any_user && "any user",
+    created_at && `made ${day(created_at)}`,
+    expires_at && `ends ${day(expires_at)}`,
+  ];
+  return h(
+    "li",
+    h("div", h("b", label), own && tag("This key"), h("p.quiet", about.filter(Boolean).join(" · "))),
+    !admin && action("Revoke", revoke, "wary"),
+  );
 }
 
 async function make({ label, role, until }) {
@@ -36,7 +45,11 @@ export async function keys() {
     field("Ends on (optional)", input("until", { type: "date" })),
   );
   return [
-    section("Keys", "Give each agent its own, so that you can take it back.", page.items.length ? paged(h("ul.entries"), page, load, entry) : h("p", "No keys yet.")),
+    section(
+      "Keys",
+      "Give each agent its own, so that you can take it back.",
+      page.items.length ? paged(h("ul.entries"), page, load, entry) : h("p", "No keys yet."),
+    ),
     section("A new key", null, form("stack", make, fields, row(submit("Make a key")))),
   ];
 }

@@ -1,6 +1,6 @@
 import { get } from "../../api.js";
 import { go, h } from "../../dom.js";
-import { action, form, input, paged, submit } from "../../parts/controls.js";
+import { action, form, input, paged, row, submit } from "../../parts/controls.js";
 import { tag } from "../../parts/sentences.js";
 import { section } from "../../parts/states.js";
 import { session } from "../../session.js";
@@ -19,15 +19,24 @@ async function switchTo(id) {
 }
 
 const entry = ({ id, name }) =>
-  h("li", h("div", h("b", name ?? id), name && h("p.quiet", id)), id === session.me.id ? tag("Shown now") : action("Switch", () => switchTo(id)));
+  h(
+    "li",
+    h("div", h("b", name ?? id), name && h("p.quiet", id)),
+    id === session.me.id ? tag("Shown now") : action("Switch", () => switchTo(id)),
+  );
 
 export async function users() {
   const load = (cursor) => get("users", { limit: 25, cursor });
-  const byId = h("div.bar", input("user", { required: true, placeholder: "A user's id", "aria-label": "A user's id" }), submit("Switch user", ""));
+  const byId = h(
+    "div.bar",
+    input("user", { required: true, placeholder: "A user's id", "aria-label": "A user's id" }),
+    submit("Switch user", ""),
+  );
   return section(
     "Act as",
     "This key can see any user's memories. The choice holds for this tab.",
     form("stack", ({ user }) => switchTo(user.trim()), byId),
+    session.user && row(action("Back to this key's own user", () => switchTo(null), "plain")),
     session.me.key.admin && paged(h("ul.entries"), await load(), load, entry),
   );
 }
