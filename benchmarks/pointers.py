@@ -202,14 +202,12 @@ def lru_refetches(trace: Sequence[Order]) -> list[Order]:
 def eviction(replica: Deployment, calls: int, seed: int, pointers: int = 200) -> None:
     """Use follows Zipf's law. Sizes and prices are log-normal, and depend neither on use nor on each other."""
     chance, client = random.Random(seed), Client(replica, "eviction")
-    numbers = chance.choices(range(pointers), [1 / rank for rank in range(1, pointers + 1)], k=calls)
-    shares = {number: min(chance.lognormvariate(0, 0.7), 5) for number in sorted(set(numbers))}
-    scale = 20 * QUOTA / sum(shares.values())
-    orders = {
-        number: Order(number=number, size=round(scale * share), cents=round(chance.lognormvariate(0, 1), 3) or 0.001)
-        for number, share in shares.items()
-    }
-    trace = [orders[number] for number in numbers]
+    shares = [min(chance.lognormvariate(0, 0.7), 5) for _ in range(pointers)]
+    orders = [
+        Order(number=number, size=round(20 * QUOTA * share / sum(shares)), cents=round(chance.lognormvariate(0, 1), 3))
+        for number, share in enumerate(shares)
+    ]
+    trace = chance.choices(orders, [1 / rank for rank in range(1, pointers + 1)], k=calls)
     keys: dict[int, str] = {}
     refetched, peak = [], 0
     for order in trace:
@@ -221,7 +219,7 @@ def eviction(replica: Deployment, calls: int, seed: int, pointers: int = 200) ->
             peak = max(peak, client.call("GET", "/v1/pointers?limit=1")["storage"]["used_bytes"])
             refetched += [cents] * (not first)
     lru = [order.cents for order in lru_refetches(trace)]
-    asked = sum(order.size for order in orders.values())
+    asked = sum(order.size for order in orders if order.number in keys)
     print(f"Eviction: {calls:,} calls to {len(keys)} pointers, whose values are {asked / QUOTA:.1f} times the quota")
     print(f"  most stored: {peak:,} of {QUOTA:,} bytes")
     print(f"  Trodden    {len(refetched):5,} refetches, {sum(refetched):8,.0f} cents")
