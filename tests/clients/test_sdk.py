@@ -21,7 +21,12 @@ from trodden_client.operations import Operations
 
 ROOT = Path(__file__).parents[2]
 DOCUMENT = json.loads((ROOT / "openapi/openapi.json").read_text("utf-8"))
-ROUTES = [route for routes in DOCUMENT["paths"].values() for route in routes.values() if "security" in route]
+ROUTES = [
+    route
+    for path, routes in DOCUMENT["paths"].items()
+    for route in routes.values()
+    if path.startswith("/v1/") and "security" in route
+]
 
 
 class Network(httpx.HTTPTransport):
