@@ -11,7 +11,7 @@ _NEAREST, _BEST_BY_TERMS = 40, 60
 
 
 def cold_index(index: Index, entries: dict[str, Entry], query: Query) -> Index:
-    columns, terms = index.columns, [*query.terms, *query.spellings]
+    columns, terms = index.columns, [*query.terms, *query.bearings, *query.spellings(query.terms)]
     found = index.postings.find(terms)
     frequencies = np.bincount(found.terms, minlength=len(terms))
     rarity = np.bincount(found.rows, np.log(1 + len(index) / (frequencies + 0.5))[found.terms], len(index.memories))

@@ -174,3 +174,7 @@ def test_the_least_recently_used_index_goes_first(quiet, monkeypatch):
         person.resolve("kayak")
     assert [index_of(quiet, person) is not None for person in people] == [True, False, True]
     assert indexes.nbytes <= indexes._max_bytes and second.found("kayak") == [KAYAK]
+
+
+def test_a_cold_search_mends_a_typing_slip(hoarder):
+    assert "tarpaulin" in hoarder.found("tarpualin", force=True)[0]

@@ -1,6 +1,7 @@
 """A question, read once: its terms, its vectors and the times that it names. Needs no index."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import islice
 
@@ -49,11 +50,10 @@ class Query:
     def terms(self) -> tuple[int, ...]:
         return tuple(word.term for word in self.words)
 
-    @property
-    def spellings(self) -> tuple[int, ...]:
-        """The other terms that ranking may look for: near spellings of doubtful words, and `bearings`."""
-        near = (term for word in self.words if word.doubtful for term in near_spellings(word.doubtful))
-        return (*near, *self.bearings)
+    def spellings(self, unheld: Container[int]) -> list[int]:
+        """The near spellings of those doubtful words whose terms no memory holds."""
+        doubtful = (word.doubtful for word in self.words if word.doubtful and word.term in unheld)
+        return [term for letters in doubtful for term in near_spellings(letters)]
 
 
 def read_query(question: Question, embedder: Embedder) -> Query:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from uuid import UUID
@@ -19,10 +20,11 @@ _MOST_WAITING = 10_000
 class Footprints:
     def __init__(self, database: Database, background: Background) -> None:
         self._database, self._background = database, background
-        self._waiting: list[tuple[User, Recall]] = []
+        self._waiting: list[tuple[User, Callable[[], Recall]]] = []
         self._flushing = asyncio.Lock()
 
-    def leave(self, user: User, recall: Recall) -> None:
+    def leave(self, user: User, recall: Callable[[], Recall]) -> None:
+        """`recall` is called later, so that even wording the record is off the hot path."""
         if not self._waiting:
             self._background.start(self._flush_soon())
         if len(self._waiting) < _MOST_WAITING:
@@ -32,9 +34,9 @@ class Footprints:
         """Call it before reading the log."""
         async with self._flushing:
             by_user: dict[UUID, list[tuple[User, Recall]]] = defaultdict(list)
-            for user, recall in self._waiting:
-                by_user[user.user_id].append((user, recall))
-            self._waiting = []
+            waiting, self._waiting = self._waiting, []
+            for user, recall in waiting:
+                by_user[user.user_id].append((user, recall()))
             for user_id, made in by_user.items():
                 with suppress(UserGone):
                     await self._write(user_id, made)

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
@@ -36,6 +36,8 @@ class UserIndex:
     trails: Trails = field(default_factory=Trails)
     trails_at: tuple[int, int] | None = None
     """The user's `learned_version` and `erased_version` when the trails were read."""
+    asked: deque[bytes] = field(default_factory=lambda: deque(maxlen=64))
+    """The cache keys of the latest questions."""
     nbytes: int = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
     """Held, off the event loop, by whoever reads or changes the indexes and the graph."""

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal
 from zlib import crc32
 
@@ -133,7 +134,7 @@ async def resolve(service: Service, caller: Caller, question: Question, options:
         pointers=live,
     )
     if options.learn and user.created_at is not None:
-        service.footprints.leave(user, footprint(caller, question.text, options, found.ranked.ranking, answer))
+        service.footprints.leave(user, partial(footprint, caller, question.text, options, found.ranked.ranking, answer))
     return answer
 
 

@@ -64,6 +64,7 @@ class Found:
     tier: Tier
 
 
+_AFTER_THE_REPLY_S = 0.002
 _RANKED = msgspec.msgpack.Decoder(Ranked)
 
 
@@ -73,20 +74,27 @@ async def search(service: Service, asked: Search) -> Found:
         return await _search_postgres(service, asked)
     index, just_read = await service.indexes.current(user)
     tier: Tier = "L2" if just_read else "L1"
-    if (ranked := await _cached(service, user, asked.cache_key)) is not None:
+    # Asking Redis costs a tenth of a fast ranking, so a loaded index asks only for what is likely to be there.
+    likely = index is None or just_read or asked.deep or asked.cache_key in index.asked
+    if likely and (ranked := await _cached(service, user, asked.cache_key)) is not None:
         memories = await _fetch(service, user, index, ranked.ids)
         if len(memories) == len(set(ranked.ids)):
             return Found(ranked, memories, tier if index else "L2")
     if index is None:
         found = await _search_postgres(service, asked)
     else:
+        index.asked.append(asked.cache_key)
         await service.indexes.teach(index, user)
         found = await asyncio.to_thread(_search_index, service, asked, index, None, tier)
     # A cold ranking is close to the loaded index's, but it must not stand in for it once that is there.
     if not found.ranked.ranking.degraded and (index is not None or not service.indexes.will_load(user)):
-        encoded = msgspec.msgpack.encode(found.ranked)
-        service.background.start(service.cache.keep_ranking(user.user_id, user.version, asked.cache_key, encoded))
+        service.background.start(_keep(service, user, asked.cache_key, found.ranked))
     return found
+
+
+async def _keep(service: Service, user: User, key: bytes, ranked: Ranked) -> None:
+    await asyncio.sleep(_AFTER_THE_REPLY_S)
+    await service.cache.keep_ranking(user.user_id, user.version, key, msgspec.msgpack.encode(ranked))
 
 
 async def _cached(service: Service, user: User, key: bytes) -> Ranked | None:
@@ -115,7 +123,9 @@ async def _search_postgres(service: Service, asked: Search) -> Found:
     user, dimension = asked.user, service.embedder.dimension
     query = await asyncio.to_thread(read_query, asked.question, service.embedder)
     async with reading(service.database, user.user_id) as tenant:
-        found = await Candidates(tenant, user, asked.question).find(query.vector, [*query.terms, *query.spellings])
+        found = await Candidates(tenant, user, asked.question).find(
+            query.vector, [*query.terms, *query.bearings], query.spellings
+        )
         batch = Batch(found.entries, await Searchable(tenant, user).withheld(), found.links)
     part = UserIndex(
         user.secret, user.version, Index(dimension, Corpus(found.size, found.frequencies)), Index(dimension)

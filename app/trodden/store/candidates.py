@@ -1,6 +1,6 @@
 """Finds the few hundred memories worth ranking, for a user whose index is not loaded."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from math import log
 
@@ -50,9 +50,14 @@ class Candidates(Repository):
         if question.without:
             self._narrowing.append(~among(memories.c.id, question.without))
 
-    async def find(self, vector: Vector, terms: Sequence[int]) -> Found:
+    async def find(
+        self, vector: Vector, terms: Sequence[int], near_spellings: Callable[[Container[int]], list[int]]
+    ) -> Found:
+        """`near_spellings` gives what to look for in place of the terms that no memory holds."""
         size = (await self.run(self.select(vectors, func.count()))).scalar_one()
         postings = await self._postings(terms)
+        if spellings := near_spellings({term for term, ids in postings.items() if not ids}):
+            postings |= await self._postings(spellings)
         nearest, best_worded = await self._nearest(vector), await self._best_worded(postings, size)
         ids = await self._around(nearest + best_worded)
         links = await self._links(ids, {*nearest[:_WALKED_FROM], *best_worded[:_WALKED_FROM]})

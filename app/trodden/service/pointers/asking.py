@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 
 from trodden.assemble.context import assemble
 from trodden.domain.errors import DeadlineMissed, NotFound, Unapproved
@@ -58,7 +59,7 @@ async def resolve_pointer(service: Service, caller: Caller, ref: str, options: O
         pointers=report,
     )
     if options.learn:
-        service.footprints.leave(user, footprint(caller, "", options, Ranking(hits=(hit,)), answer))
+        service.footprints.leave(user, partial(footprint, caller, "", options, Ranking(hits=(hit,)), answer))
     return answer
 
 
