@@ -21,8 +21,9 @@ def test_a_recall_shows_its_stages_on_any_replica(sailor, other_replica):
     recall = sailor.on(other_replica).get(f"/v1/recalls/{answer['recall_id']}")
     assert (recall["query"], recall["options"]) == (QUESTION, {"scope": "home"})
     assert [(r["id"], r["reason"]) for r in recall["results"]] == [(r["id"], r["reason"]) for r in answer["results"]]
-    assert len(recall["stages"]) > 1
-    assert all(stage["ms"] >= 0 and stage["candidates"][0]["id"] == sailor.kayak for stage in recall["stages"][-1:])
+    stages = {stage["name"]: stage for stage in recall["stages"]}
+    assert list(stages) == ["match", "rank", "choose", "walk"]
+    assert stages["rank"]["candidates"][0]["id"] == sailor.kayak
 
 
 def test_a_recall_says_why_a_named_memory_was_not_returned(sailor):
