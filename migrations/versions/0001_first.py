@@ -203,7 +203,6 @@ def upgrade() -> None:
         sa.Column("withheld_text", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("memories_user_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("user_id", "id", name=op.f("memories_pkey")),
-        sa.UniqueConstraint("user_id", "seq", name=op.f("memories_user_id_seq_key")),
     )
     op.create_index(
         "memories_identity_idx", "memories", ["user_id"], unique=False, postgresql_where=sa.text("layer = 'identity'")
@@ -212,7 +211,18 @@ def upgrade() -> None:
         "memories_sensitive_idx", "memories", ["user_id"], unique=False, postgresql_where=sa.text("sensitivity <> '{}'")
     )
     op.create_index(
-        op.f("memories_user_id_conversation_seq_idx"), "memories", ["user_id", "conversation", "seq"], unique=False
+        op.f("memories_user_id_conversation_seq_idx"),
+        "memories",
+        ["user_id", "conversation", "seq"],
+        unique=False,
+        postgresql_where=sa.text("conversation IS NOT NULL"),
+    )
+    op.create_index(
+        op.f("memories_user_id_seq_idx"),
+        "memories",
+        ["user_id", "seq"],
+        unique=True,
+        postgresql_where=sa.text("seq IS NOT NULL"),
     )
     op.create_index(
         op.f("memories_user_id_superseded_by_idx"),

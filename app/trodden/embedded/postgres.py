@@ -25,6 +25,8 @@ _SETTINGS = {
     "fsync": "on",
     "jit": "off",
     "timezone": "UTC",
+    # Plans made for an empty table last until it is analysed.
+    "autovacuum_naptime": "15s",
     # Fewer idle processes.
     "io_method": "sync",
     "max_logical_replication_workers": "0",

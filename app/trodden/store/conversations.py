@@ -11,7 +11,7 @@ from trodden.domain.record import Record
 from trodden.store.records import Records
 from trodden.store.tables.claims import spent
 from trodden.store.tables.jobs import work
-from trodden.store.tables.memories import memories
+from trodden.store.tables.memories import IN_ORDER, memories
 from trodden.store.tenant import Repository, among
 
 _IS_TURN = memories.c.layer == "episodic"
@@ -68,11 +68,17 @@ class Conversations(Repository):
         return await Records(self.tenant).where(_IS_TURN, or_(*map(_within, stretches)))
 
     async def latest(self, kind: str, count: int) -> list[Record]:
-        newest = self.select(memories, memories.c.id).where(memories.c.kind == kind).order_by(memories.c.seq.desc())
+        newest = (
+            self.select(memories, memories.c.id)
+            .where(IN_ORDER, memories.c.kind == kind)
+            .order_by(memories.c.seq.desc())
+        )
         return await Records(self.tenant).where(among(memories.c.id, (await self.run(newest.limit(count))).scalars()))
 
     async def last_turn_at(self) -> datetime | None:
-        statement = self.select(memories, memories.c.captured_at).where(_IS_TURN).order_by(memories.c.seq.desc())
+        statement = (
+            self.select(memories, memories.c.captured_at).where(IN_ORDER, _IS_TURN).order_by(memories.c.seq.desc())
+        )
         return (await self.run(statement.limit(1))).scalar()
 
     async def lapsed(self, now: datetime) -> list[Record]:

@@ -16,7 +16,7 @@ from trodden.domain.text import readable
 from trodden.domain.user import Reader, User
 from trodden.store.conditions import STATUS, condition, text_for, visible
 from trodden.store.tables.base import Texts
-from trodden.store.tables.memories import memories, sources
+from trodden.store.tables.memories import IN_ORDER, memories, sources
 from trodden.store.tables.pointers import pointers
 from trodden.store.tenant import Repository, Tenant, among
 
@@ -108,7 +108,7 @@ class Views(Repository):
 
     async def page(self, narrowed: Filter, words: Sequence[str], paging: Paging) -> Page[Memory]:
         """Newest first."""
-        statement = self.statement().where(condition(narrowed, self.reader))
+        statement = self.statement().where(IN_ORDER, condition(narrowed, self.reader))
         for word in words:
             statement = statement.where(text_for(self.reader).icontains(word, autoescape=True))
         if paging.number is not None:
@@ -118,7 +118,7 @@ class Views(Repository):
 
     async def matching(self, narrowed: Filter, limit: int | None = None) -> list[str]:
         """Newest first."""
-        statement = self._ids().where(condition(narrowed, self.reader))
+        statement = self._ids().where(IN_ORDER, condition(narrowed, self.reader))
         return list((await self.run(statement.order_by(memories.c.seq.desc()).limit(limit))).scalars())
 
     async def existing(self, ids: Iterable[str]) -> set[str]:

@@ -1,4 +1,4 @@
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Text, UniqueConstraint, text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Text, text
 from sqlalchemy.dialects.postgresql import JSONB
 
 from trodden.store.tables.base import Id, Texts, Time, of_memory, user_table
@@ -44,12 +44,17 @@ memories = user_table(
     Column("veiled", Text),
     Column("withheld", Texts, nullable=False),
     Column("withheld_text", Text),
-    UniqueConstraint("user_id", "seq"),
-    Index(None, "user_id", "conversation", "seq"),
+    # Partial, so that a look-up by id cannot use them. The planner takes a user whom its statistics have not met
+    # to have one row, and would then read all of theirs through either index for every foreign key that it checks.
+    Index(None, "user_id", "seq", unique=True, postgresql_where=text("seq IS NOT NULL")),
+    Index(None, "user_id", "conversation", "seq", postgresql_where=text("conversation IS NOT NULL")),
     Index(None, "user_id", "superseded_by", postgresql_where=text("superseded_by IS NOT NULL")),
     Index("memories_identity_idx", "user_id", postgresql_where=text("layer = 'identity'")),
     Index("memories_sensitive_idx", "user_id", postgresql_where=text("sensitivity <> '{}'")),
 )
+
+IN_ORDER = memories.c.seq > 0
+"""Always true. A query that only orders by `seq` needs it to use that index."""
 
 sources = user_table(
     "sources",
