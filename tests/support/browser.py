@@ -55,9 +55,9 @@ def launch(playwright):
 class Tab:
     """One tab in a profile of its own. `complaints` gathers console errors and requests to other hosts."""
 
-    def __init__(self, browser, url, **options):
+    def __init__(self, browser, url):
         self.url, self.complaints = url, []
-        self.context = browser.new_context(**{"viewport": DESKTOP, "reduced_motion": "reduce", **options})
+        self.context = browser.new_context(viewport=DESKTOP, reduced_motion="reduce")
         self.context.set_default_timeout(PATIENCE_MS)
         self.context.on("console", lambda line: line.type == "error" and self.complaints.append(line.text))
         self.context.on("weberror", lambda fault: self.complaints.append(str(fault.error)))
@@ -67,6 +67,21 @@ class Tab:
     def _watch(self, request):
         if urlsplit(request.url).scheme not in ("data", "blob") and not request.url.startswith(f"{self.url}/"):
             self.complaints.append(f"asked for {request.url}")
+
+    def reset(self):
+        """Back to an empty page with nothing stored. Gives the complaints so far."""
+        if self.page.url.startswith(self.url):
+            self.page.evaluate("sessionStorage.clear(), localStorage.clear()")
+        complaints = list(self.complaints)
+        self.page.goto("about:blank")
+        self.complaints.clear()
+        self.page.unroute_all()
+        self.show(DESKTOP, "light")
+        return complaints
+
+    def show(self, size, scheme):
+        self.page.set_viewport_size(size)
+        self.page.emulate_media(color_scheme=scheme)
 
     def sign_in(self, key, address=""):
         self.page.goto(f"{self.url}/ui/#/{address}")

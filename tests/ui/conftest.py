@@ -11,10 +11,14 @@ def browser():
         yield chromium
 
 
+@pytest.fixture(scope="package")
+def shared_tab(browser, replica):
+    # A new window costs more than most tests do.
+    return Tab(browser, replica.url)
+
+
 @pytest.fixture
-def tab(browser, replica):
-    """Every test that uses it also fails on a console error, or a request that leaves the server."""
-    opened = Tab(browser, replica.url)
-    yield opened
-    opened.context.close()
-    assert opened.complaints == []
+def tab(shared_tab):
+    """Signed out. Every test that uses it also fails on a console error, or a request that leaves the server."""
+    yield shared_tab
+    assert shared_tab.reset() == []

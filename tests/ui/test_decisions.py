@@ -154,3 +154,20 @@ def test_export_then_erase_everything_then_import(tab, person, tmp_path):
     tab.button("Import").click()
     expect(tab.main).to_contain_text("Imported. 1 memory added")
     assert person.texts() == ["The ferry leaves at nine."]
+
+
+def test_hooks_in_and_out_are_made_and_removed(tab, person):
+    tab.sign_in(person.key, "settings/hooks").button("Make a hook").click()
+    assert tab.dialog.get_by_label("Address").input_value() == person.get("/v1/hooks")["items"][0]["url"]
+    tab.button("Done").click()
+    tab.button("Remove").click()
+    tab.button("Remove", tab.dialog).click()
+    expect(tab.button("Remove")).to_have_count(0)
+    assert person.get("/v1/hooks")["items"] == []
+
+    tab.page.get_by_label("Send to").fill("https://agent.invalid/events")
+    tab.page.get_by_label("write.finished").uncheck()
+    tab.button("Subscribe").click()
+    tab.button("Done").click()
+    [subscription] = person.get("/v1/subscriptions")["items"]
+    assert "memory.deleted" in subscription["events"] and "write.finished" not in subscription["events"]

@@ -1,3 +1,5 @@
+import socket
+
 import httpx
 import pytest
 from playwright.sync_api import expect
@@ -5,6 +7,7 @@ from playwright.sync_api import expect
 from tests.support.browser import Tab
 from tests.support.client import Client
 from tests.support.replica import ADMIN_KEY
+from trodden.commands.api_process import _may_print_link
 from trodden.domain.errors import Unauthenticated
 from trodden.service import sign_in
 
@@ -67,6 +70,13 @@ def test_a_ticket_and_its_session_expire(monkeypatch):
     monkeypatch.setattr(sign_in, "TICKET_S", -1)
     with pytest.raises(Unauthenticated):
         door.redeem(door.new_ticket())
+
+
+def test_a_server_that_others_can_reach_keeps_the_link_out_of_its_log(capsys):
+    with socket.socket() as listener:
+        assert not _may_print_link(listener)  # until it is bound, its address is 0.0.0.0
+        listener.bind(("127.0.0.1", 0))
+        assert _may_print_link(listener)
 
 
 def test_the_admin_switches_user(tab, replica):

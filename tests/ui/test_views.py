@@ -101,12 +101,10 @@ def test_the_sample_fills_every_view_with_no_serious_finding_and_leaves_no_trace
         tab.open(address).unfold()
         expect(tab.page.get_by_role("alert")).to_have_count(0)
         assert tab.serious_findings() == [], address
-        tab.page.set_viewport_size(PHONE)
-        tab.page.emulate_media(color_scheme="dark")
+        tab.show(PHONE, "dark")
         assert tab.serious_findings("color-contrast", "scrollable-region-focusable") == [], address
         assert tab.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
-        tab.page.set_viewport_size(DESKTOP)
-        tab.page.emulate_media(color_scheme="light")
+        tab.show(DESKTOP, "light")
 
     tab.open("pointers").button("Refresh").click()
     expect(tab.page.locator("pre")).to_contain_text("Leeds")
