@@ -157,6 +157,34 @@ def test_a_pronoun_can_point_into_the_turn_before():
     assert Mention(name="Tom", kind="person", relation="brother", owner="user", is_subject=True) in claim.mentions
 
 
+def test_a_sentence_that_cannot_be_restated_is_kept_in_its_own_words_and_is_less_sure():
+    (claim,) = claims("It got worse when my wife left me")
+    assert claim.text == "The user says: It got worse when my wife left me."
+    assert (claim.attribute, claim.confidence) == (None, 0.5)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "fix my flaky login tests",
+        "show me the deploy logs",
+        "It would suit my garden shed",
+        "I love it",
+        "That is my point",
+    ],
+)
+def test_a_command_a_supposition_or_an_empty_remark_is_not_kept_in_its_own_words(said):
+    assert not claims(said)
+
+
+def test_all_i_eat_is_restated():
+    assert [claim.text for claim in claims("All I ever eat is toast")] == ["The user only eats toast."]
+
+
+def test_a_bare_mum_is_the_speakers_own():
+    assert [claim.subject for claim in claims("mum lives in Hull")] == ["user's mum"]
+
+
 def test_numbered_things_are_named_apart():
     found = claims("Locker 214 is mine. Locker 215 is Ana's.")
     assert [claim.mentions[0].name for claim in found] == ["Locker 214", "Locker 215"]
@@ -174,6 +202,9 @@ def test_numbered_things_are_named_apart():
         ("Do you want me to book it?", "yes", []),
         ("Do you smoke? Do you drink?", "yes", []),
         ("Where do you live?", "not telling", []),
+        ("Are you allergic to anything?", "Yes, peanuts.", ["The user is allergic to peanuts."]),
+        ("What is your favourite show?", "I'd say Severance", ["The user's favourite show is Severance."]),
+        ("Any children?", "No, not yet.", ['The user, asked "Any children?", says: No, not yet.']),
     ],
 )
 def test_a_short_answer_is_read_with_its_question(question, answer, expected):

@@ -14,6 +14,8 @@ def written_out(word: str) -> str:
     lowered = word.lower()
     if lowered in _SPELLINGS and not (word.isupper() and len(word) > 1):
         return _SPELLINGS[lowered]
+    if "'" not in word:
+        return word
     for ending, full in _ENDINGS.items():
         if lowered.endswith(ending) and len(word) > len(ending):
             return written_out(word[: -len(ending)]) + full

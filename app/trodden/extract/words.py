@@ -24,6 +24,7 @@ def _first_for_rest(rows: list[str]) -> dict[str, str]:
 
 
 _PAST = _first_for_rest(load("words")["irregular"]["verbs"])
+_PAST_OF: dict[str, str] = {row.split()[0]: row.split()[1] for row in load("words")["irregular"]["verbs"]}
 _BASES = _first_for_rest(load("words")["same"]["words"]) | _PAST
 
 
@@ -49,6 +50,10 @@ def is_past(word: str) -> bool:
     """Whether a verb has the form of a past tense or participle."""
     word = word.lower()
     return word in _PAST or (word.endswith("ed") and len(word) > 3 and not word.endswith("eed"))
+
+
+def past_of(gerund: str) -> str:
+    return _PAST_OF.get(stem(gerund), f"{gerund.removesuffix('ing')}ed")
 
 
 def is_gerund(word: str) -> bool:

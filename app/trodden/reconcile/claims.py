@@ -8,7 +8,9 @@ from typing import Literal
 from trodden.domain.claim import USER
 from trodden.extract.attributes import KINDS
 from trodden.extract.words import stemmed, stems
+from trodden.reconcile.denials import is_attainment
 from trodden.reconcile.exclusions import sides
+from trodden.reconcile.names import find_name
 from trodden.reconcile.readings import Bearing, Reading, read_claim
 from trodden.reconcile.records import Known, Outcome, Retirement
 from trodden.reconcile.rivalry import bearing
@@ -25,9 +27,10 @@ _Verdict = Literal["wins", "gives way", "outranked", "undecided", "coexists"]
 def lookup_keys(claim: Known) -> tuple[str, ...]:
     """A claim shares one of these with each claim that it can bear on. None of them gathers all that a user likes."""
     reading = read_claim(claim)
-    if reading.claim.kind == "event":
-        return (f"event|{' '.join(stems(claim.text))}"[:_LONGEST_KEY],)
     about = " ".join(reading.path) or USER
+    if reading.claim.kind == "event":
+        gained = [f"{about}|sought {word}" for word in reading.core[-1:] if is_attainment(reading)]
+        return tuple(key[:_LONGEST_KEY] for key in (f"event|{' '.join(stems(claim.text))}", *gained))
     owner = " ".join(reading.owner) or USER
     kinds = [f"~{kind}" for kind in reading.fillers if kind in KINDS and kind not in ("weekday", "month")]
     marks = [f"={reading.attribute}"] if reading.holds != "many" or not reading.words else []
@@ -40,7 +43,10 @@ def lookup_keys(claim: Known) -> tuple[str, ...]:
         *sorted(reading.context),
         *stems(reading.attribute)[: reading.holds != "many"],
     ]
-    keys = [f"{owner}|{reading.topic[-1]}"] if reading.topic and not claim.subject_key else []
+    marks += [f"sought {word}" for word in reading.core[-1:] if reading.verb in stemmed("pursuits")]
+    keys = [f"{owner}|{word}" for word in reading.topic[-2:] if not claim.subject_key]
+    if reading.about_a_thing and (name := find_name(reading)):
+        keys += [f"{owner}|{min(name.words)}"]
     if not stemmed("undertakings").isdisjoint(reading.topic) or reading.attribute == "is":
         keys += [f"{owner}|{mark}" for mark in (*kinds[:2], *reading.core[-2:])]
     anchors = [about, claim.subject_key] if claim.subject_key else [about]

@@ -16,6 +16,8 @@ Bearing = Literal["none", "same", "narrows", "contradicts", "doubtful"]
 KEEPING = frozenset({"has", "uses", "vehicle"})
 """Having, using and driving a thing begin and end together."""
 LIKING = frozenset({"likes", "prefers"})
+FIGURES = frozenset({"clock", "amount", "label", "weekday", "month", "day_part", "frequency"})
+"""The kinds of value that say how much or when."""
 
 _MOST_WORDS = 60
 _SELF = {(), ("user",), ("i",), ("me",), ("we",), ("self",)}
@@ -24,6 +26,7 @@ _PREFERRED = re.compile(r" (?:instead of|rather than|more than|over) |(?<=\w) to
 _SINCE = re.compile(r" (?:since|starting|as of|because) .*| for (?:\w+ ){0,3}(?:years?|months?|ages)$", re.I)
 _CLOCK = re.compile(r"(\d\d?)(?:[:.](\d\d))?(am|pm)?")
 _AMOUNT = re.compile(r"v?(\d[\d.,:/-]*)(?:st|nd|rd|th)?([^\W\d]*)")
+_ROLE = re.compile(r" (?:(?P<made>written|built)|(?P<kept>hosted|deployed)) ")
 _PEOPLE = {(relation,) for relation in RELATIONS}
 _BREAKS = listed("prepositions", "conjunctions")
 
@@ -75,6 +78,21 @@ class Reading:
         """A thing is in one place and does one job, where a person goes to many and does many."""
         person = self.claim.subject_key is not None or (self.attribute != "is" and self.topic[-1:] in _PEOPLE)
         return bool(self.topic) and not person
+
+    @property
+    def holder(self) -> tuple[str, ...]:
+        """The person whom it is about, or whose thing it is about."""
+        return self.owner if self.about_a_thing else self.path
+
+    @property
+    def figures(self) -> set[str]:
+        return {figure for kind in FIGURES for figure in self.fillers.get(kind, ())}
+
+    @property
+    def role(self) -> str | None:
+        """What a tool is to a thing: a site is both written in one and hosted on another."""
+        found = _ROLE.search(self.claim.text)
+        return found.lastgroup if found else None
 
     @property
     def context(self) -> frozenset[str]:
@@ -133,7 +151,7 @@ def _content(text: str) -> tuple[str, ...]:
 
 
 def _about(subject: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    owner, _, topic = subject.replace("’", "'").rpartition("'s ")
+    owner, _, topic = subject.replace("’", "'").replace("s' ", "s's ").rpartition("'s ")
     first, second = _content(owner), _content(topic) or stems(topic)
     return first[1:] if first[:1] == (USER,) else first, () if second in _SELF else second
 
@@ -161,7 +179,9 @@ def _fill(written: list[str], first: int) -> tuple[dict[str, frozenset[str]], se
             continue
         before, after = written[at - 1] if at else "", written[at + 1] if at + 1 < len(words) else ""
         clock, amount = _CLOCK.fullmatch(word), _AMOUNT.fullmatch(word)
-        if clock and (clock[3] or ":" in word or after in ("am", "pm") or (before == "at" and not _is_unit(after))):
+        if stem(before) in stemmed("labelled") and (amount or (len(word) == 1 and (word != "a" or not after))):
+            fillers["label"].add(word)
+        elif clock and (clock[3] or ":" in word or after in ("am", "pm") or (before == "at" and not _is_unit(after))):
             fillers["clock"].add(f"{int(clock[1]) % 12 or 12}{':' + clock[2] if int(clock[2] or 0) else ''}")
             taken.update([at + 1] if after in ("am", "pm") else [])
         elif amount:

@@ -3,10 +3,11 @@
 import re
 
 from trodden.extract.words import stemmed, stems
-from trodden.reconcile.denials import of_denial
+from trodden.reconcile.denials import attains, of_denial
 from trodden.reconcile.exclusions import exclude_each_other
-from trodden.reconcile.readings import Bearing, Reading
+from trodden.reconcile.readings import FIGURES, Bearing, Reading
 from trodden.reconcile.rivals import of_frames, of_one_value, rival_kinds
+from trodden.reconcile.slots import refills
 
 _HALF_DAY = re.compile(r"(?<=\d) ?([ap])m\b")
 
@@ -17,6 +18,8 @@ def bearing(later: Reading, earlier: Reading) -> Bearing:
     if all(keys) and keys[0] != keys[1]:
         return "none"
     together = _same_topic(later, earlier)
+    if together and attains(later, earlier):
+        return "contradicts"
     if "event" in (later.claim.kind, earlier.claim.kind) or "procedure" in (later.claim.kind, earlier.claim.kind):
         return _of_narratives(later, earlier)
     if together and exclude_each_other(later, earlier):
@@ -28,15 +31,36 @@ def bearing(later: Reading, earlier: Reading) -> Bearing:
         return "none" if found == "doubtful" and earlier.denies else found
     if together and later.attribute == earlier.attribute and (repeat := _of_repeat(later, earlier)):
         return repeat
-    if later.denies or later.change == "added":
+    if (
+        later.denies
+        or later.change == "added"
+        or _gathers(later, earlier)
+        or len({later.role, earlier.role} - {None}) > 1
+    ):
         return "none"
     if (together or _cross(later, earlier)) and _displaces(later, earlier):
         return "contradicts"
+    if _tells_a_state(later) and not _tells_a_state(earlier):
+        return "none"
     if _replaces_value(later, earlier) or (together and _leaves_home(later, earlier)):
         return "contradicts"
     if together and later.attribute == earlier.attribute and later.holds != "many":
         return of_one_value(later, earlier)
-    return of_frames(later, earlier) if together or _cross(later, earlier) else "none"
+    found = of_frames(later, earlier) if together or _cross(later, earlier) else "none"
+    return "contradicts" if refills(later, earlier) else found
+
+
+def _gathers(later: Reading, earlier: Reading) -> bool:
+    """What supports Python and "now supports Go" supports both."""
+    opening = stems(later.claim.value or "")[:1]
+    additive = later.holds == "many" and not stemmed("gatherers").isdisjoint(opening)
+    return additive and later.change != "replaced" and not rival_kinds(later, earlier) & FIGURES
+
+
+def _tells_a_state(reading: Reading) -> bool:
+    """ "In review" and "on hold" say how a thing is, and not where."""
+    bare = re.fullmatch(r"(?:in|on) (?!the |an? |their |my )[a-z]+(?: [a-z]+)?", reading.claim.value or "")
+    return bool(bare) and reading.attribute == "description" and reading.about_a_thing and not reading.fillers
 
 
 def _same_topic(later: Reading, earlier: Reading) -> bool:
@@ -104,8 +128,8 @@ def _of_small_words(later: Reading, earlier: Reading) -> Bearing | None:
 def _replaces_value(later: Reading, earlier: Reading) -> bool:
     """ "Renamed master to main" ends "the branch is master", and "with Lou now, not Dee" ends "my coach is Dee"."""
     named = set(later.topic) if "renamed" in later.claim.text else later.displaced
-    settled = earlier.attribute == "is" and earlier.claim.kind == "fact" and not earlier.fillers
-    return settled and bool(named) and named == earlier.frame - stemmed("padding") and later.owner == earlier.owner
+    settled = earlier.attribute == "is" and earlier.claim.kind == "fact" and FIGURES.isdisjoint(earlier.fillers)
+    return settled and bool(named) and named == earlier.words - stemmed("padding") and later.owner == earlier.owner
 
 
 def _leaves_home(later: Reading, earlier: Reading) -> bool:

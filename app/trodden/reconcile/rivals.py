@@ -5,11 +5,12 @@ from itertools import takewhile
 from trodden.extract.attributes import KINDS
 from trodden.extract.predicates.values import PLACES, is_name, main_part
 from trodden.extract.words import stem, stemmed, stems
-from trodden.reconcile.readings import KEEPING, LIKING, Bearing, Reading
+from trodden.reconcile.readings import FIGURES, KEEPING, LIKING, Bearing, Reading
 
 _NUMBERS = frozenset({"clock", "amount", "label"})
 _OCCASIONS = frozenset({"weekday", "week_part", "day_part"})
 _DAYS = frozenset({"weekday", "month"})
+_TIMES = _DAYS | _OCCASIONS | {"clock"}
 _OPEN = KEEPING | {"does", "is", "description", "learning"}
 _COMMUTE = frozenset(stems("commute work"))
 _LINKS = ("at", "with", "in", "on", "to", "for", "from")
@@ -78,6 +79,9 @@ def of_frames(later: Reading, earlier: Reading) -> Bearing:
     attributes, rivals = {later.attribute, earlier.attribute}, rival_kinds(later, earlier)
     if not (attributes <= _OPEN | {"prefers"} or attributes <= LIKING):
         return "none"
+    if later.changed and "transport" in later.fillers and all(map(_is_commute, (later, earlier))):
+        rivals |= {"transport"} if "transport" not in earlier.fillers else set()
+        return "contradicts" if rivals == {"transport"} and not _differ_in_occasion(later, earlier) else "none"
     if not rivals:
         return _of_unknown_values(later, earlier) if later.changed and "likes" not in attributes else "none"
     if attributes == {"likes"} and not _hold("one", rivals):
@@ -87,9 +91,13 @@ def of_frames(later: Reading, earlier: Reading) -> Bearing:
     if not later.changed:
         return _of_unmarked(later, earlier, rivals) if frame == old_frame and len(rivals) == 1 else "none"
     tools = {kind for kind in rivals if kind in KINDS and KINDS[kind].attribute in KEEPING}
+    verbs = {later.verb, earlier.verb} - {"", *later.figures}
+    if len(verbs) > 1 and not later.topic and rivals <= FIGURES:
+        return "none"  # "work four days a week", "run three days a week"
     # The words around a product's name are its model: "a Pixel 8 Pro".
     model = set(later.core) if tools else set()
-    if not (frame - model <= old_frame or (old_frame and old_frame <= frame and not tools)):
+    fuller = not tools and set(earlier.fillers) <= set(later.fillers)
+    if not (frame - model <= old_frame or (old_frame and old_frame <= frame and fuller)):
         return "none"
     same_values = {kind for kind in later.fillers if later.fillers[kind] == earlier.fillers.get(kind)}
     if _hold("many", rivals) and later.change != "replaced" and "prefers" not in attributes:
@@ -99,6 +107,11 @@ def of_frames(later: Reading, earlier: Reading) -> Bearing:
         return "contradicts" if len(rivals) == 1 and (occasion or commute or later.about_a_thing) else "none"
     anchored = frame & old_frame or same_values or later.topic or earlier.topic
     return "contradicts" if anchored or rivals - _NUMBERS - _DAYS - _OCCASIONS else "none"
+
+
+def _is_commute(reading: Reading) -> bool:
+    travels = "transport" in reading.fillers or (reading.claim.value or "").startswith(("takes the ", "gets the "))
+    return travels and (reading.claim.value or "").endswith(" to work")
 
 
 def _of_unmarked(later: Reading, earlier: Reading, rivals: set[str]) -> Bearing:
@@ -122,22 +135,36 @@ def _of_unknown_values(later: Reading, earlier: Reading) -> Bearing:
         return "none"
     if later.fillers and earlier.fillers and set(later.fillers) != set(earlier.fillers):
         return "none"
+    if len({_TIMES.isdisjoint(reading.fillers) for reading in (later, earlier)}) > 1 and later.about_a_thing:
+        return "none"  # a party is both "at Dan's" and "at 8"
     attributes = {later.attribute, earlier.attribute}
     if later.about_a_thing and attributes == {"is", "description"}:
         return "contradicts" if later.change == "replaced" and _link(earlier) in (*_LINKS, "a") else "none"
     if later.core[-1] == earlier.core[-1] and (later.change == "replaced" or attributes == {"prefers"}):
         return "contradicts"  # "the old gym", "switched to a cheaper gym"
+    if later.about_a_thing and _place_link(later) and _place_link(later) == _place_link(earlier):
+        return "contradicts"  # "the club meets at Jo's", "the club is at the library now"
     if len(attributes) > 1 or later.verb != earlier.verb or later.attribute == "prefers":
         return "none"
     if later.context and later.context == earlier.context and later.attribute in ("uses", "does"):
         return "contradicts"
     link = _link(later) if _link(later) == _link(earlier) and not later.context else ""
     placed = link in _LINKS or (link == "a" and set(later.fillers) == set(earlier.fillers))
-    if later.about_a_thing and (placed or (later.attribute == "uses" and not later.context)):
+    if later.about_a_thing and (placed or _swaps_a_tool(later)):
         return "contradicts" if later.attribute != "has" else "none"
     if later.attribute == "does" and (_swaps_a_name(later, earlier) or (link and later.change == "replaced")):
         return "contradicts"
     return "doubtful" if later.verb and not (later.context or earlier.context or later.fillers) else "none"
+
+
+def _swaps_a_tool(later: Reading) -> bool:
+    """A thing uses many tools, but is written in one and hosted on one."""
+    return later.attribute == "uses" and not later.context and (later.change == "replaced" or bool(later.role))
+
+
+def _place_link(reading: Reading) -> str:
+    plain = reading.attribute == "description" or reading.verb in stemmed("padding", "carriers")
+    return _link(reading) if plain and _link(reading) in ("at", "in") and not reading.context else ""
 
 
 def _swaps_a_name(later: Reading, earlier: Reading) -> bool:
@@ -147,7 +174,7 @@ def _swaps_a_name(later: Reading, earlier: Reading) -> bool:
     names = [" ".join(words[same:]) for words in (new, old)]
     capitals = not any(name.islower() for name in names)
     alike = set(later.fillers) == set(earlier.fillers)
-    whole = all(is_name(name) and main_part(name) == name for name in names)
+    whole = all(is_name(name) and main_part(name) == name and " from " not in name for name in names)
     return whole and ((same > 0 and capitals and (alike or same > 1)) or (same > 1 and alike))
 
 

@@ -21,6 +21,7 @@ _COUNTED = re.compile(r"(?:an?|\d+|one|two|three|four|five|six) (?!few|lot|littl
 _MINE = re.compile(r"mine (?:is|are) (?P<answer>.+)", re.IGNORECASE)
 _THEIRS = re.compile(r"\bmy (?P<rest>(?:\w+ ){0,2}\w+) (?:is|are) ", re.IGNORECASE)
 _ASIDE = re.compile(r",? (?:then|too|as well|though|yourself|by the way|by chance|anyway)$", re.IGNORECASE)
+_ANYTHING = re.compile(r"\b(?:anything|anyone|anywhere)$", re.IGNORECASE)
 _POLAR = re.compile(r"(?P<verb>do|are|have|did) you (?P<rest>.+)", re.IGNORECASE)
 # A yes to one of these tells nothing that lasts, or not which of two things is so.
 _OFFER = re.compile(
@@ -54,6 +55,7 @@ _TEMPLATES = [
     )
 ]
 _OTHER_SIDE = {"your": "my", "you": "I", "yourself": "myself", "are": "am", "were": "was", "any": "", "ever": ""}
+_EMPTY = FUNCTION_WORDS | listed("moods", "openers")
 _EVASIVE = listed("pronouns", "auxiliaries") | {"not", "idk", "dunno", "maybe", "depends", "guess", "sounds", "that"}
 
 
@@ -63,6 +65,11 @@ def answered(question: Sentence, reply: Sentence) -> Sentence | None:
         echo, said = _ECHO.match(reply.text), _fragment(reply)
         if said and asked.lower().startswith("do you have ") and _COUNTED.match(Sentence(said).text):
             return _restated(f"I have {Sentence(said).text.lower()}", said)
+        named = _fragment(Sentence(reply.words[reply.index(echo.end()) :])) if echo and echo[0] else ()
+        if echo and named and not _DENIAL.search(echo[0].lower()) and _ANYTHING.search(polar["rest"]):
+            # "Are you allergic to anything?" "Yes, peanuts."
+            asking = _turned(f"you {polar['verb'].lower().replace('do', '')} {polar['rest']}")
+            return _restated(_ANYTHING.sub(lambda _: Sentence(named).text.rstrip(".!, "), asking), reply.words)
         if not echo or not echo[0] or _OFFER.search(polar["rest"]):
             return None
         verb = polar["verb"].lower()
@@ -108,12 +115,11 @@ def _fragment(reply: Sentence) -> tuple[Word, ...]:
     """The reply's words, if they are a phrase that only its question makes whole."""
     said = reply.without_openers().words
     said = said[2:] if [word.bare for word in said[:2]] in (["mine", "is"], ["it", "is"]) else said
+    said = said[3:] if [word.bare for word in said[:3]] == ["i", "would", "say"] else said
     said = said[1:] if said[1:] and said[0].bare in listed("adverbs") else said
     bare = [word.bare for word in said]
     greeting = reply.words[0].bare in ("thanks", "thank", "hi", "hey", "hello", "wow")
-    content = any(
-        word not in FUNCTION_WORDS | listed("moods", "openers") and stem(word) not in stemmed("vague") for word in bare
-    )
+    content = any(word not in _EMPTY and stem(word) not in stemmed("vague") for word in bare)
     return said if content and not greeting and len(said) <= _LONGEST and _EVASIVE.isdisjoint(bare) else ()
 
 

@@ -86,7 +86,8 @@ def _with_subject(start: Start, head: Token, lead: tuple[Token, ...], end: int) 
 def _news(before: list[str], subject: list[str]) -> Change:
     if "also" in before or "other" in subject or "another" in subject:
         return "added"
-    return "became" if "new" in subject or not listed("announcements").isdisjoint(before) else "none"
+    lately = "new" in subject or subject[-1:] in (["now"], ["nowadays"]) or subject[-2:] == ["these", "days"]
+    return "became" if lately or not listed("announcements").isdisjoint(before) else "none"
 
 
 def _opens_aside(word: Token) -> bool:

@@ -9,7 +9,7 @@ from trodden.extract.local import answers, requests
 from trodden.extract.local.fragments import with_subjects
 from trodden.extract.local.language import is_english
 from trodden.extract.local.procedures import find_procedures
-from trodden.extract.local.sentences import Sentence, split_sentences, without_question
+from trodden.extract.local.sentences import Sentence, last_sentences, split_sentences, without_question
 from trodden.extract.local.spelling import respelled
 from trodden.extract.local.wording import sentence as as_sentence
 from trodden.extract.local.wording import shown
@@ -19,6 +19,7 @@ from trodden.extract.words import FUNCTION_WORDS, RELATIONS, listed, stem
 # How much of the turn before is read for a question or an antecedent.
 _LOOK_BACK = 600
 _PRONOUNS = frozenset({"he", "she", "him", "her", "his", "it", "them"})
+_EXCLAIMED = listed("openers", "moods", "verdicts") | FUNCTION_WORDS | {"not"}
 _TOPIC = re.compile(
     r"\b(?:you|I) (?:ever |really )?(?:like|love|enjoy|play|watch|read|eat|use|tried|seen|into|heard of|(?:a )?fan of) "
     r"(?:any )?(?P<topic>(?:the )?[\w'-]+(?: [\w'-]+){0,2})[?.!]*$",
@@ -32,6 +33,8 @@ class Said:
     sentence: Sentence
     topic: str | None = None
     """What the sentence before it asked about: "it" in the reply to "Do you like jazz?"."""
+    question: Sentence | None = None
+    """The other speaker's question, when this is the first sentence of the reply."""
 
 
 @dataclass(slots=True)
@@ -82,7 +85,9 @@ def _add(result: Draft, stated: Sentence, cue: Sentence | None, is_reply: bool) 
     if reply:
         result.sentences.append(Said(reply))
     if not reply or reply.span.end < stated.span.end:
-        result.sentences.append(Said(with_subjects(requests.as_statement(stated)), _topic(cue) if cue else None))
+        question = cue if cue and is_reply and not reply and without_question(cue)[1] else None
+        whole = with_subjects(requests.as_statement(stated))
+        result.sentences.append(Said(whole, _topic(cue) if cue else None, question))
 
 
 def _quotation(turn: Turn, question: str, answer: Sentence) -> Claim:
@@ -101,14 +106,14 @@ def _quotation(turn: Turn, question: str, answer: Sentence) -> Claim:
 
 
 def _is_exclamation(sentence: Sentence) -> bool:
-    return all(
-        word.bare in listed("openers", "moods", "verdicts") | FUNCTION_WORDS | {"not"} for word in sentence.words
-    )
+    return all(word.bare in _EXCLAIMED for word in sentence.words)
 
 
 def _ending(turn: Turn) -> list[Sentence]:
     text = own_words(turn.text).text.rstrip()
-    return list(split_sentences(text[-_LOOK_BACK:]))[len(text) > _LOOK_BACK :][-2:]
+    cut = len(text) > _LOOK_BACK
+    # The first sentence of a text that was cut may be only part of one.
+    return last_sentences(text[-_LOOK_BACK:], 2 + cut)[cut:]
 
 
 def _heard(turn: Turn) -> list[Sentence]:
@@ -125,7 +130,7 @@ def _cue(heard: list[Sentence]) -> Sentence | None:
     if len(questions) > 1:
         # After two questions, there is no telling which one a "yes" is for.
         return questions[-1] if questions[-1].without_openers().words[0].bare not in listed("auxiliaries") else None
-    if questions and len(questions[0].words) > 2:
+    if questions and (len(questions[0].words) > 2 or questions[0].words[0].bare == "any"):
         return questions[0]
     return next((stated for sentence in reversed(heard) if (stated := without_question(sentence)[0])), None)
 

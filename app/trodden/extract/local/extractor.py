@@ -16,7 +16,8 @@ from trodden.extract.local.clauses import Clause, split_clauses
 from trodden.extract.local.drafts import Draft, Said, draft
 from trodden.extract.local.lists import split_objects
 from trodden.extract.local.references import Discourse
-from trodden.extract.local.screening import UNRESOLVED, is_opinion, is_particular, objection
+from trodden.extract.local.remarks import remark
+from trodden.extract.local.screening import SMALL_TALK, UNRESOLVED, is_opinion, is_particular, objection
 from trodden.extract.local.sentences import Sentence
 from trodden.extract.local.statements import Statement, remember, state
 from trodden.extract.predicates.reading import read
@@ -24,7 +25,9 @@ from trodden.extract.predicates.reading import read
 if TYPE_CHECKING:
     from spacy.language import Language
 
-_BATCH = 64
+_BATCH = 128
+_NO_STATEMENT, _GENERAL = "no statement", "a general remark"
+_UNCLEAR = (_NO_STATEMENT, _GENERAL, UNRESOLVED)
 
 
 class LocalExtractor:
@@ -68,11 +71,12 @@ def _finish(result: Draft, docs: Iterator[Doc], discourse: Discourse) -> list[Se
             remember(clause, state(clause, discourse), discourse)
     unused = []
     for said in result.sentences:
-        clauses, before = split_clauses(next(docs)), len(result.claims)
+        doc, before, dropped = next(docs), len(result.claims), len(result.dropped)
+        clauses = split_clauses(doc)
         if said.topic:
             discourse.thing, discourse.plural = said.topic, None
         if not clauses:
-            result.dropped.append(Dropped(said.sentence.span, "no statement"))
+            result.dropped.append(Dropped(said.sentence.span, _NO_STATEMENT))
         for clause in clauses:
             statement = state(clause, discourse)
             parts = split_objects(clause) if statement and _adds_up(statement) else [clause]
@@ -81,6 +85,12 @@ def _finish(result: Draft, docs: Iterator[Doc], discourse: Discourse) -> list[Se
             remember(clause, statement, discourse)
         if len(result.claims) == before:
             unused.append(said.sentence)
+            unclear = all(
+                part.why in _UNCLEAR or (said.question and part.why == SMALL_TALK) for part in result.dropped[dropped:]
+            )
+            if unclear and (kept := remark(said.sentence, doc, said.question, result.turn)):
+                result.claims.append(kept)
+                del result.dropped[dropped:]
     return unused
 
 
@@ -105,6 +115,6 @@ def _add(result: Draft, sentence: Sentence, clause: Clause, statement: Statement
         statement, assertion = as_opinion(statement, result.turn.speaker or USER)
         own = True
     if why or assertion is None or not (own or is_particular(clause, statement, assertion)):
-        result.dropped.append(Dropped(span, why or "a general remark"))
+        result.dropped.append(Dropped(span, why or _GENERAL))
     else:
         result.claims += make_claims(statement, assertion, span, result.turn, hedged=clause.hedged)

@@ -10,7 +10,7 @@ from trodden.extract.predicates.values import kind_of
 from trodden.extract.predicates.verbs import Predicate, find_phrases
 from trodden.extract.words import FUNCTION_WORDS, is_gerund, is_past, listed, stem, stemmed, stems
 
-_LATELY = re.compile(r"\b(?:now|nowadays|these days|any ?more|again|currently|lately|instead|as of)\b")
+_LATELY = re.compile(r"\b(?:now|nowadays|these days|any ?more|again|currently|lately|instead|as of|after all)\b")
 _FINITE = listed("auxiliaries") - {"be", "been", "being", "do", "have"}
 _SUBJECTS = frozenset({"i", "we", "he", "she", "they", "you"})
 _CAUSES = frozenset({"helps", "makes", "keeps", "takes", "gives", "sounds", "seems", "feels", "brings", "lets"})
@@ -24,7 +24,7 @@ def with_subjects(sentence: Sentence) -> Sentence:
         bare = [word.bare for word in piece]
         lead = next((at for at, word in enumerate(bare) if word not in listed("openers", "adverbs")), len(bare))
         lead -= bare[lead - 1 : lead + 1] == ["no", "longer"]
-        first = not any(word.bare not in listed("openers", "adverbs") for word in words)
+        first = all(word.bare in listed("openers", "adverbs", "greetings") for word in words)
         missing = _missing(bare[lead:], bool(_LATELY.search(" ".join(bare))), first) if speaking else ""
         if missing and is_gerund(bare[lead]) and not _is_progressive(bare[lead:], piece[-1] is sentence.words[-1]):
             missing = ""
@@ -99,7 +99,7 @@ def _before_verb(words: list[str], lately: bool, first: bool) -> str:
         return "I am" if words[-1] == "now" and kind_of(words[-2]) == "occupation" else ""
     if opening in listed("confessions") and first:
         return "I"
-    if opening in ("at", "in", "on", "with", "back", "off", "a", "an") or opening.isdigit():
+    if opening in ("at", "in", "on", "with", "back", "off", "a", "an", "down", "up") or opening.isdigit():
         return "I am" if lately and len(words) <= 7 and not any(map(is_past, words)) else ""
     habit = words[:2] in (["work", "at"], ["work", "for"], ["work", "as"], ["start", "at"])
     return "I" if (habit and first) or (known and lately and "me" not in words and not opening.endswith("s")) else ""

@@ -8,7 +8,7 @@ _LAST_LATIN = 0x24F
 
 def is_english(sentence: Sentence, lexicon: frozenset[str]) -> bool:
     """`lexicon` holds the words that the parser was trained on."""
-    letters = [letter for letter in sentence.text if letter.isalpha()]
+    letters = [] if sentence.text.isascii() else [letter for letter in sentence.text if letter.isalpha()]
     if sum(ord(letter) > _LAST_LATIN for letter in letters) * 2 > len(letters):
         return False
     # A capital inside the sentence marks a name: "I live in Los Angeles".

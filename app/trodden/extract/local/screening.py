@@ -69,7 +69,11 @@ def _emptiness(read: Predicate, own: bool) -> str | None:
     if own and (rest[:1] in (["sure"], ["glad"], ["sorry"], ["curious"]) or (verb == "could" and "agree" in rest)):
         return SMALL_TALK
     if not own:
-        return SMALL_TALK if not rest and stem(verb) in stemmed("reports", "light", "hedges") | {"be"} else None
+        return (
+            SMALL_TALK
+            if not rest and verb != "gone" and stem(verb) in stemmed("reports", "light", "hedges") | {"be"}
+            else None
+        )
     if read.opening(stemmed("talk", "hedges", "tells")) and not (phrases and content):
         considers = verb == "thinking" and rest[:1] in (["of"], ["about"])
         plain = (
@@ -86,6 +90,8 @@ def _emptiness(read: Predicate, own: bool) -> str | None:
     ):
         return SMALL_TALK if len(content) < 3 or "to" in rest[:3] or "that" in rest[:3] else None
     if content or any(word.isupper() for word in read.text.split()):
+        return None
+    if read.change == "ended" and rest == ["there"] and stem(verb) not in stemmed("light"):
         return None
     if _POINTING.intersection(rest):
         return UNRESOLVED

@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, zip_longest
+from itertools import accumulate, pairwise, zip_longest
 
 from trodden.domain.memory import Span
 from trodden.extract.attributes import KINDS
@@ -19,6 +19,7 @@ _LONGEST_WORD = 200
 _BOUNDARY = re.compile(
     r"""(?=[.!?])(?<![.!?])(?<!\b[DdMm]r)(?<!\b[Mm]rs)(?<!\b[Mm]s)(?<!\b[Ss]t)(?<!\bvs)(?<![Pp]rof)
       (?<!\b[a-zA-Z]\.[a-zA-Z])[.!?]++["”’')]?(?=\s|$|I\b|[A-Z][a-z]+\ )
+    | (?<=[Hh]ow\ are\ you),?(?=\ [Ii]\b) | (?<=\ you),(?=\ I(?:'m|\ am)\b)
     | [?!](?=\s) | [。！？…;] | (?<=\s)[-–—]{1,2}(?=\s) | —
     | (?<![^\n]{60}[a-z,])\n | \n(?![a-z]) | \ {4}""",
     re.VERBOSE,
@@ -50,10 +51,10 @@ class Word:
     text: str
     span: Span
     """Where it stands in the turn. Empty for a word that was left unsaid."""
+    bare: str = field(init=False)
 
-    @property
-    def bare(self) -> str:
-        return self.text.strip(_EDGES).lower()
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "bare", self.text.strip(_EDGES).lower())
 
 
 @dataclass(frozen=True)
@@ -86,17 +87,35 @@ class Sentence:
 
 
 def split_sentences(text: str) -> Iterator[Sentence]:
-    start = 0
-    for end in (*(boundary.end() for boundary in _BOUNDARY.finditer(text)), len(text)):
+    return _between(text, _edges(text))
+
+
+def last_sentences(text: str, count: int) -> list[Sentence]:
+    found: list[Sentence] = []
+    for edges in reversed(list(pairwise(_edges(text)))):
+        found[:0] = _between(text, edges)
+        if len(found) >= count:
+            break
+    return found[-count:]
+
+
+def _edges(text: str) -> list[int]:
+    return [0, *(boundary.end() for boundary in _BOUNDARY.finditer(text)), len(text)]
+
+
+def _between(text: str, edges: Sequence[int]) -> Iterator[Sentence]:
+    for start, end in pairwise(edges):
         words = [word for chunk in _CHUNK.finditer(text, start, end) for word in _words(chunk)]
         pairs = enumerate(zip_longest(words, words[1:]))
         yield from _short_runs(
             [part for at, (word, following) in pairs for part in _without_s(word, following, at < 4)]
         )
-        start = end
 
 
 def _words(chunk: re.Match[str]) -> list[Word]:
+    if chunk[0].isalpha() and len(chunk[0]) <= _LONGEST_WORD:
+        plain = chunk[0].title() if chunk[0] in _PROPER else written_out(chunk[0])
+        return [Word(part, Span(*chunk.span())) for part in plain.split()]
     typed = _EMOJI.sub(" ", chunk[0]).rstrip().replace("’", "'")
     if not typed or _DECORATION.fullmatch(typed) or len(typed) > _LONGEST_WORD:
         return []
@@ -115,7 +134,7 @@ def _without_s(word: Word, following: Word | None, early: bool) -> list[Word]:
     if following is None or not word.text.endswith("'s") or word.bare == "let's":
         return [word]
     pronoun = word.bare[:-2] in listed("pronouns") | {"that"}
-    if following.bare in ("been", "got"):
+    if following.bare in ("been", "got", "gone"):
         verb = "has"
     elif (early and following.bare in listed("after_is")) or (pronoun and not is_past(following.bare)):
         verb = "is"

@@ -1,5 +1,6 @@
 """A clause as a statement that stands alone: who it is about, and what it says of them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,7 @@ from trodden.extract.predicates.values import head
 from trodden.extract.predicates.verbs import find_phrases, read_verbs
 from trodden.extract.words import RELATIONS, listed, stem, stemmed, stems
 
+_LATELY = re.compile(r" (?:these days|now(?:adays)?|at the moment)$")
 _PERSONAL = ("he", "she", "him", "her", "his")
 
 
@@ -63,7 +65,7 @@ def state(clause: Clause, discourse: Discourse) -> Statement | None:
             return None
         subject, opening = Subject("someone", is_person=True), "someone"
     else:
-        opening = voice.say(clause.subject)
+        opening = _LATELY.sub("", voice.say(clause.subject))
         subject, mention = _third_party(clause, opening, in_subject, predicate, discourse)
         if mention:
             mentions = [
@@ -184,9 +186,11 @@ def _third_party(
     if whole and whole.relation:
         subject = _person(whole) if whole.name else Subject(name, True, owner or None, noun)
         return subject, replace(whole, is_subject=True)
-    if name != opening and not owner and stem(name) in stemmed("household", "roles"):
-        # "The kids" and "the landlord" are the speaker's own.
-        return Subject(f"{discourse.speaker}'s {name}", True, discourse.speaker, name), None
+    own = stemmed("household", "roles") if name != opening else stemmed("female", "male")
+    titled = name != opening and name.islower() and name.count(" ") == 1 and head(name) in stemmed("roles")
+    if not owner and (stem(name) in own or titled) and (name != opening or clause.head.tag_ != "NNS"):
+        # "The kids", "the landlord" and "Mum" are the speaker's own.
+        return Subject(f"{discourse.speaker}'s {name.lower()}", True, discourse.speaker, name.lower()), None
     lone = len(clause.subject) == 1 and name == opening and (clause.head.tag_ != "NNS" or _is_singular(clause))
     if whole and whole.name and not owner and stems(whole.name) == stems(opening):
         person = whole.kind == "person" or (
@@ -216,7 +220,9 @@ def _is_singular(clause: Clause) -> bool:
 def _could_be_person(name: str, predicate: str) -> bool:
     """The parser knows few first names, so a lone name is a person's unless it is spoken of as a thing."""
     technical = any(KINDS[kind].attribute == "uses" for kind, _, _ in find_kinds(stems(predicate)))
-    set_to = read_verbs(predicate).opening(stemmed("shifts", "demises")) or any(map(str.isdigit, predicate))
+    verbs = read_verbs(predicate)
+    verbs = replace(verbs, text=verbs.after(1)) if stems(verbs.text)[:1] == ("be",) else verbs
+    set_to = verbs.opening(stemmed("shifts", "demises")) or any(map(str.isdigit, predicate))
     return name.istitle() and not (technical or set_to or any(find_kinds(stems(name))))
 
 

@@ -1,5 +1,6 @@
 """A subject, and what is asserted of it."""
 
+import re
 from dataclasses import dataclass, replace
 
 from trodden.domain.claim import Change
@@ -7,6 +8,10 @@ from trodden.extract.attributes import ATTRIBUTES
 from trodden.extract.dates import without_dates
 from trodden.extract.predicates.values import bare
 from trodden.extract.predicates.verbs import Tense
+
+_SEASON = re.compile(
+    r" (?:last|this) (?:sprint|quarter|term|semester|season|release)$| (?:for good|in the end|after all)$"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +38,8 @@ class Assertion:
     """A predicate in its base form, when the state is implied and needs a sentence of its own."""
 
     def ended(self, attribute: str, value: str) -> "Assertion":
-        return replace(self, attribute=attribute, value=bare(without_dates(value)), negated=True, change="ended")
+        value = bare(_SEASON.sub("", without_dates(value).partition(", ")[0]))
+        return replace(self, attribute=attribute, value=value, negated=True, change="ended")
 
     def begun(self, attribute: str, value: str, change: Change = "became") -> "Assertion":
         value, verb = without_dates(value), ATTRIBUTES[attribute].says

@@ -23,11 +23,13 @@ from trodden.extract.words import RELATIONS, is_past, listed, stem, stemmed, ste
 _AGE = re.compile(r"(?:only |just |almost )?(\d{1,3})(?: (?:years?|yrs?)(?: old)?| ?y/?o)?$", re.I)
 _OWNED = re.compile(r"(?:the )?(?P<owner>user|[A-Z]\w*(?: [A-Z]\w*)?)['’]s (?P<noun>.+)")
 _ROLE = re.compile(
-    r"(?:\w+ the|(?:took|taken|takes|taking) over(?: from .+?)? as(?: the)?|\w+ .+? as the) (?P<role>.+)"
+    r"(?:\w+ the|(?:took|taken|takes|taking) over(?: from .+?)? as(?: the)?|\w+ .+? as(?: the)?) (?P<role>.+)"
 )
 _CHARGE = re.compile(
-    r"(?:(?:own|lead|run|manage|head|chair|maintain)s|is (?:in charge of|responsible for)) (?P<thing>the .+)"
+    r"(?:(?:own|lead|run|manage|head|chair|maintain)s|is (?:in charge of|responsible for)"
+    r"|(?:own|lead|runn|manag|chair|maintain)ing|(?:took|taken|taking) over) (?P<thing>the .+?)(?: from .+)?$"
 )
+_LED = re.compile(r"is (?:run|led|owned|managed|chaired|maintained) by (?P<name>[A-Z].*)")
 _NAME = re.compile(r"[A-Z][a-z]+(?: [A-Z][a-z]+)?")
 _BECOMINGS = ("diet", "work_mode", "work_hours")
 
@@ -37,10 +39,12 @@ def holder(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion
     if not subject.noun or subject.owner:
         return None
     text = without_dates(predicate.text)
+    if not subject.is_person and (led := _LED.fullmatch(text)):
+        return replace(base, subject=f"{subject.noun} lead", attribute="is", value=led["name"])
     turned = replace(base, value=subject.name, is_event=False)
     owned = _OWNED.match(without_dates(predicate.after(1))) if predicate.words[0] in ("is", "are") else None
     kind = kind_of(subject.noun)
-    roles = RELATIONS.union(stems(KINDS[kind].names if kind else ""))
+    roles = RELATIONS.union(stemmed("posts"), stems(KINDS[kind].names if kind else ""))
     if owned and (head(owned["noun"]) in roles or _is_favourite(owned["noun"])):
         return replace(turned, subject=owned["owner"], attribute=noun_attribute(owned["noun"]))
     if not subject.is_person:
@@ -120,6 +124,7 @@ def _personal(base: Assertion, value: str, *, returned: bool) -> Assertion | Non
         return replace(base, attribute="residence", value=rest)
     if attribute and head(value) in stems(ATTRIBUTES[attribute].nouns):
         fits = link in ("on", "in") or value[0].isdigit() or link == "a"
+        fits = fits and not (attribute == "tier" and rest.startswith("a "))  # "on a meal plan"
         return replace(base, attribute=attribute, value=rest if link in ("on", "in") else value) if fits else None
     if attribute == "occupation" and (is_past(link) or stem(link).isdigit()):
         return None

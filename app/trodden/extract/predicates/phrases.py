@@ -5,19 +5,33 @@ from dataclasses import replace
 
 from trodden.extract.dates import without_dates
 from trodden.extract.predicates.assertion import Assertion, Subject
-from trodden.extract.predicates.values import attribute_of, bare, head, is_name, kind_of, main_part, noun_attribute
+from trodden.extract.predicates.values import (
+    attribute_of,
+    bare,
+    head,
+    is_name,
+    is_someone,
+    kind_of,
+    main_part,
+    noun_attribute,
+)
 from trodden.extract.predicates.verbs import Phrase, Predicate, find_phrases
 from trodden.extract.words import RELATIONS, find_words, is_gerund, is_past, listed, stem, stemmed, stems
 
-_NEW_ONE = re.compile(r"\w+ an? (?:brand )?new (?P<noun>[\w ]+?)(?:(?:,|:| named| called| at| as) (?P<name>.+))?$")
+_NEW_ONE = re.compile(
+    r"\w+ (?:with )?an? (?:(?:brand )?new|different) (?P<noun>[\w ]+?)(?:(?:,|:| named| called| at| as) (?P<name>.+))?$"
+)
 _NEW_JOB = re.compile(r"\w+ an? (?:[\w-]+ ){0,3}(?:job|role|position) (?:as .+? )?(?:at|with) (?P<employer>.+)")
 _LONG_SINCE = re.compile(r" for (?:\w+ ){0,3}(?:years?|months?|ages)$")
 _ONCE = re.compile(r"\w+ .*\b(?:today|tonight|tomorrow|this (?:week|morning|evening)|early)\b")
-_GETTING = stems("have get see find hire start")
+_ATTENDING = re.compile(r"(?:(?P<goes>(?:go|goes) to|attends?)|start\w* at|(?:mov|switch)ed to) (?P<school>[A-Z].+)")
+_GETTING = stems("have get see find hire start register")
 
 
 def by_phrase(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion | None:
-    if subject.is_person and (found := _new_one(predicate, base) or _membership(predicate, base)):
+    if subject.is_person and (
+        found := _new_one(predicate, base) or _membership(predicate, base) or _schooling(subject, predicate, base)
+    ):
         return found
     for phrase, rest in find_phrases(predicate):
         value = _LONG_SINCE.sub("", without_dates(rest))
@@ -57,17 +71,50 @@ def _membership(predicate: Predicate, base: Assertion) -> Assertion | None:
     return base.begun("team", value) if attribute_of(value) == "team" else replace(base, is_event=base.tense == "past")
 
 
+def _schooling(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion | None:
+    """A grown-up who starts at a school may be its teacher."""
+    found = _ATTENDING.match(without_dates(predicate.text))
+    if not found or base.negated or stemmed("schools").isdisjoint(stems(main_part(found["school"]))):
+        return None
+    if found["goes"]:
+        return replace(base, attribute="school", value=found["school"])
+    return base.begun("school", found["school"]) if head(subject.noun) in stems("son daughter child") else None
+
+
+def _is_job(value: str) -> bool:
+    """Whether "joined ..." tells of a job. A name alone may be a club's or a website's."""
+    return bool(re.search(r" as (?!a (?:member|volunteer))", value)) or not stemmed("employment").isdisjoint(
+        stems(value)
+    )
+
+
+def _is_tool(value: str) -> bool:
+    """ "Went with Honeycomb for tracing", but not "with Ana for lunch"."""
+    name, _, purpose = value.partition(" for ")
+    named = is_name(name) and not is_someone(name) and kind_of(name) is None and bool(purpose)
+    return attribute_of(value) == "uses" or (named and purpose.split()[0] not in listed("meals") | {"a", "an"})
+
+
 def _takes(phrase: Phrase, predicate: Predicate, value: str) -> bool:
     """Whether the words after a phrase can be its value."""
     first = next((word[0].lower() for word in find_words(value)), "")
     if phrase.attribute == "pregnancy":
         return phrase.sense == "verbs" or is_past(predicate.words[0])
+    if phrase.attribute == "employer" and phrase.sense != "ends" and is_someone(value):
+        return False
+    if phrase.attribute == "employer" and stem(predicate.words[0]) == "join":
+        return is_name(value) and _is_job(value)
+    if phrase.attribute == "project":
+        # One works on one's fitness beside any project.
+        return bool(first) and first not in ("their", "my", "his", "her", "themselves") and not is_gerund(first)
+    if phrase.wants_name and phrase.attribute == "does":
+        return is_past(predicate.words[0]) and is_name(value)
     if phrase.wants_name:
         return is_name(value) and not re.search(r" at \d| (?:early|alone|a |for (?:lunch|dinner|coffee|drinks))", value)
     if phrase.sense == "ends":
         return _can_end(phrase, predicate, value, first)
     if phrase.attribute == "uses" and phrase.sense == "starts":
-        return attribute_of(value) == "uses"
+        return _is_tool(value)
     if phrase.attribute == "salary":
         return stem(predicate.words[0]) == "earn" or bool(re.match(r"(?:\w+ )?(?:[$£€]\d|\d+k\b)", value))
     if phrase.attribute == "employer":
@@ -91,12 +138,13 @@ def _takes(phrase: Phrase, predicate: Predicate, value: str) -> bool:
 
 def _can_end(phrase: Phrase, predicate: Predicate, value: str, first: str) -> bool:
     verb = predicate.words[0]
-    if not (is_past(verb) or is_gerund(verb) or stem(verb) == "be" or predicate.tense == "future"):
+    if not (is_past(verb) or is_gerund(verb) or stem(verb) == "be" or predicate.tense != "present"):
         return False
     if phrase.attribute == "has":
         parted = stem(verb) != "give" or bool(re.search(r" (?:to|away)\b", value))
         known = first in ("their", "my", "his", "her", "our") or (first == "the" and value.endswith(" away"))
-        return parted and known and head(value) not in RELATIONS - stemmed("pets")
+        mislaid = stem(verb) == "lose" and head(value) not in stemmed("pets", "goods")
+        return parted and known and not mislaid and head(value) not in RELATIONS - stemmed("pets")
     if predicate.words[1:3] == ["back", "from"]:
         return head(value) in stemmed("absences")
     if (

@@ -3,7 +3,7 @@
 import re
 
 from trodden.extract.attributes import ATTRIBUTES, KINDS, canonical, find_kinds
-from trodden.extract.words import FUNCTION_WORDS, find_words, is_gerund, is_past, listed, stems
+from trodden.extract.words import FUNCTION_WORDS, find_words, is_gerund, is_past, listed, stemmed, stems
 
 PLACES = ("city", "district", "region", "country")
 _LEADING = re.compile(r"^(?:(?:at|from|by|with|of|in|on|the|my|our|their|his|her|(?:the )?user's) )+", re.I)
@@ -33,6 +33,13 @@ def is_name(value: str) -> bool:
         return False
     common = words[0] in listed("unnamed") or is_past(words[0]) or words[0].endswith("ly") or is_gerund(words[0])
     return words[0][0].isupper() or kind_of(words[0]) in PLACES or (len(words) <= 3 and not common)
+
+
+def is_someone(value: str) -> bool:
+    """Whether a value plainly names a person: "Sarah", "Dr Hale", "their uncle"."""
+    first = value.partition(" ")[0].lower().rstrip(".,")
+    named = first in listed("given_names", "titles") and "'s" not in value and len(main_part(value).split()) <= 2
+    return named or (not value[:1].isupper() and head(value) in stemmed("female", "male"))
 
 
 def kind_of(value: str) -> str | None:

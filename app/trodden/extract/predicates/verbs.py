@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from trodden.domain.claim import Change
 from trodden.extract.attributes import ATTRIBUTES
-from trodden.extract.words import find_words, is_gerund, is_past, listed, stem, stemmed
+from trodden.extract.words import find_words, is_gerund, is_past, listed, past_of, stem, stemmed
 
 Tense = Literal["present", "past", "future"]
 Sense = Literal["verbs", "opposites", "starts", "ends"]
@@ -28,6 +29,7 @@ _MOMENT = re.compile(r"\b(?:right now|for now|at the moment)\b", re.I)
 _LAPSE = re.compile(
     r"^(?P<said>ha(?:s|ve) not .+) (?:since (?:last )?(?:[A-Z]\w+(?<!day)|\d{4})|(?:in|for) (?:\w+ )?(?:months|years))$"
 )
+_CALLED_OFF = re.compile(r"^(?:is|are|am|will) not \w+ (?:to )?the (?!.*\b(?:today|tonight)\b).* after all$")
 # "Has lived here for years" is still so.
 _CONTINUING = re.compile(
     r"ha(?:s|ve) (?:always |(?!not|never).*\b(?:since|for (?:\w+ ){0,3}(?:years?|months?|weeks?|ages|while))\b)"
@@ -37,7 +39,7 @@ _NEWS = re.compile(r"\b(?:new|actually|currently|lately|since the|starting|as of
 _SKIPPED = listed("determiners", "adverbs") | {"new", "back", "over", "big", "huge", "old"}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Predicate:
     """A predicate from its main verb on."""
 
@@ -48,13 +50,17 @@ class Predicate:
     begun: bool = False
     """It came after "started"."""
 
-    @property
+    @cached_property
+    def _found(self) -> list[re.Match[str]]:
+        return find_words(self.text)
+
+    @cached_property
     def words(self) -> list[str]:
-        return [word[0].lower() for word in find_words(self.text)]
+        return [word[0].lower() for word in self._found]
 
     def after(self, count: int) -> str:
         """The text that follows the first `count` words."""
-        words = find_words(self.text)[:count]
+        words = self._found[:count]
         return self.text[words[-1].end() if words else 0 :].strip(" ,")
 
     def opening(self, phrases: frozenset[str]) -> int:
@@ -117,7 +123,7 @@ def read_verbs(text: str) -> Predicate:
     elif change == "none" and _NEWS.search(text):
         change = "became"
     lapsed = _LAPSE.search(text)
-    change = "ended" if lapsed else change
+    change = "ended" if lapsed or _CALLED_OFF.search(text) else change
     for marker in (*_MARKERS.values(), _MOMENT):
         text = marker.sub("", lapsed["said"] if lapsed else text)
     predicate = Predicate(
@@ -153,20 +159,24 @@ def _without_auxiliary(predicate: Predicate) -> Predicate | None:
         return replace(rest, tense="future")
     if words[:2] == ["used", "to"]:
         return replace(predicate, text=predicate.after(2), change="past")
+    if words[:2] == ["had", "to"] and following == "to" and words[2:]:
+        return replace(predicate, text=predicate.after(2), tense="past")
+    if words[:2] in (["ended", "up"], ["wound", "up"]) and words[2:] and is_gerund(words[2]):
+        change: Change = "became" if predicate.change == "none" else predicate.change
+        return replace(predicate, text=f"{past_of(words[2])} {predicate.after(3)}".strip(), change=change)
     if words[1] == "to" and (first == "going" or verb in stemmed("plans")) and following == "to":
         return _planned(predicate)
     if verb == "do" and (words[1] == "not" or (stem(following) in _PHRASES and not is_gerund(following))):
         return replace(rest, tense="past") if first == "did" else rest
     if verb == "have" and following == "got" and first != "had":
         return replace(predicate, text=predicate.text.replace(" got", "", 1))
-    if (verb == "have" and is_past(following) and following not in listed("attributive")) or (
-        verb == "be" and is_gerund(following) and following != "willing"
-    ):
+    perfect = following in ("become", "come") or (is_past(following) and following not in listed("attributive"))
+    if (verb == "have" and perfect) or (verb == "be" and is_gerund(following) and following != "willing"):
         return replace(rest, tense="past") if first in ("had", "was", "were") else rest
     if verb == "be" and words[1] in ("not", "never"):
         return replace(predicate, text=f"{first} {predicate.after(2)}", negated=True)
     if (verb == "get" and is_past(following)) or verb == "becom":
-        change: Change = "became" if predicate.change == "none" else predicate.change
+        change = "became" if predicate.change == "none" else predicate.change
         return replace(predicate, text=f"{'was' if is_past(first) else 'is'} {predicate.after(1)}", change=change)
     if verb in ("go", "be") and words[1:3] == ["back", "to"]:
         resumed = predicate.after(3)
@@ -179,6 +189,8 @@ def _planned(predicate: Predicate) -> Predicate | None:
     rest = replace(predicate, text=predicate.after(2), tense="future")
     if predicate.words[0] == "decided" and rest.words[:1] == ["use"]:
         return replace(rest, tense="present")
+    if predicate.words[0] == "decided" and rest.words[:2] == ["go", "with"]:
+        return replace(rest, text=f"went {rest.after(1)}", tense="past")
     is_verb = rest.words and (stem(rest.words[0]) in _PHRASES or predicate.words[0] != "going")
     return rest if is_verb else None
 
