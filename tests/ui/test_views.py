@@ -107,6 +107,7 @@ def test_the_sample_fills_every_view_with_no_serious_finding_and_leaves_no_trace
         tab.show(DESKTOP, "light")
 
     tab.open("pointers").button("Refresh").click()
+    tab.page.get_by_text("The value that came back").click()
     expect(tab.page.locator("pre")).to_contain_text("Leeds")
     tab.open("").button("Remove the sample").click()
     tab.button("Delete for good").click()

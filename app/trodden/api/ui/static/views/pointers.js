@@ -51,7 +51,8 @@ function card(pointer, memory, onStored) {
       now.error && failure({ message: `Its last run failed. ${now.error}` }),
       more("The recipe", () => covered(memory.sensitivity, () => recipe(now))),
       answer?.degraded.map((line) => note(line)),
-      answer?.value != null && covered(memory.sensitivity, value),
+      answer?.value != null &&
+        more(`The value that came back, from ${TIERS[answer.tier]}`, () => covered(memory.sensitivity, value)),
       runnable && form("row", refresh, paid && field("Spend at most (cents)", budget), submit("Refresh", "")),
       now.status === "active" &&
         ["needed", "requested"].includes(now.approval) &&

@@ -111,7 +111,7 @@ export async function review() {
       due.pointers,
       approval,
     ),
-    part("In conflict", "Both are believed, and they cannot both be true.", due.conflicts, conflict),
+    part("In conflict", "Both are believed, and they seem to disagree.", due.conflicts, conflict),
     part(
       "Is this right?",
       "Worked out rather than said. It stays out of an agent's context until you confirm it.",
