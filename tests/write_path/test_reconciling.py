@@ -200,6 +200,23 @@ def test_an_edited_turn_keeps_the_claims_that_it_still_makes(person):
     assert {memory["value"] for memory in person.memories(subject="user")} == {"Hull", "figs"}
 
 
+def test_a_revoked_change_to_come_ends_nothing_until_it_is_restored(person):
+    old = say(person, "I work at Northwind.")
+    new = person.fact("User works at Contoso.", valid_from=(datetime.now(UTC) + timedelta(days=60)).isoformat())
+    person.post("/v1/revoke", ids=[new["id"]])
+    assert person.memory(old["id"])["valid_until"] is None
+    person.post("/v1/restore", ids=[new["id"]])
+    assert person.memory(old["id"])["valid_until"] == new["valid_from"]
+
+
+def test_a_restored_claim_is_weighed_at_once_against_what_it_missed(person):
+    york = say(person, "I live in York.", occurred_at="2021-01-01")
+    person.post("/v1/revoke", ids=[york["id"]])
+    say(person, "I live in Leeds.", occurred_at="2022-01-01")
+    person.post("/v1/restore", ids=[york["id"]])
+    assert current(person, "Where do I live?") == {"Leeds"}
+
+
 def test_a_revoked_claim_is_weighed_against_nothing(person):
     york = say(person, "I live in York.", occurred_at="2022-01-01")
     person.post("/v1/revoke", ids=[york["id"]])

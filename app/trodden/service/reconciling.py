@@ -113,6 +113,13 @@ async def reinstate(unit: Unit, ids: Iterable[str], reason: str) -> list[str]:
     return [record.id for record in back]
 
 
+async def call_off(unit: Unit, changes: Iterable[str], reason: str) -> None:
+    """Those of the changes that were still to come no longer end anything."""
+    replaced = await Records(unit.tenant).replaced_by(changes)
+    waiting = [old.id for old in replaced if old.status == "active" and old.valid_until and old.valid_until > unit.now]
+    await reinstate(unit, waiting, reason)
+
+
 def _review_each(ledger: Ledger, claims: Sequence[Held], merge: bool) -> None:
     # Newest first, so that of two duplicates the older id is the one that stays.
     for claim in reversed(claims):
@@ -182,10 +189,7 @@ async def _save(unit: Unit, ledger: Ledger) -> None:
         unit.note(action, [memory_id], related=related)
     await end_conflicts(unit, [held.record for _, held in moved if not held.live])
     if called_off := [held.id for _, held in moved if held.never_begins]:
-        waiting = (
-            record.id for record in await Records(unit.tenant).replaced_by(called_off) if record.status == "active"
-        )
-        await reinstate(unit, waiting, "the change that would end it was called off")
+        await call_off(unit, called_off, "the change that would end it was called off")
 
 
 async def end_conflicts(unit: Unit, retired: Sequence[Record]) -> None:

@@ -8,6 +8,7 @@ from trodden.service.affected import Affected, effect_of
 from trodden.service.claims import catch_up
 from trodden.service.core import Service
 from trodden.service.lookup import Selection, require, selected
+from trodden.service.reconciling import call_off, review
 from trodden.service.unit import Unit, once
 from trodden.service.visibility import settle
 from trodden.store.forgotten import Forgotten
@@ -51,7 +52,13 @@ async def set_revoked(
     if not revoked:
         await Forgotten(unit.tenant).remove(flipped)
     shifts = await settle(unit, flipped)
-    await catch_up(unit, [memory_id for memory_id, shift in shifts.items() if effect_of(shift) == "restored"])
+    turned = [memory_id for memory_id, shift in shifts.items() if effect_of(shift) in ("revoked", "restored")]
+    if revoked:
+        await call_off(unit, turned, "the change that would end it was revoked")
+    else:
+        await catch_up(unit, turned)
+        # Now, or a restored claim and its replacement would both be served as current until consolidation.
+        await review(unit, turned, merge=False)
     reached = {memory_id: shift for memory_id, shift in shifts.items() if memory_id not in flipped}
     cause = next(iter(flipped)) if len(flipped) == 1 else None
     unit.note("revoked" if revoked else "restored", flipped, reason=reason, related=related)
