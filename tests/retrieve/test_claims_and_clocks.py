@@ -59,6 +59,16 @@ def test_validity_is_judged_when_read():
     assert [index.next_change(ago(days)) for days in (0, -5, -10)] == [ago(-5), ago(-10), None]
 
 
+def test_what_is_still_to_come_is_found_as_a_plan_or_by_asking_when():
+    trip = fact("Conference trip to Vienna.", 2, kind="event", valid_from=ago(-60))
+    rent = fact("The rent is 900.", 2, valid_from=ago(-60))
+    index = store(trip, rent)
+    assert found(index, "Vienna") == [trip]
+    assert found(index, "Vienna", as_of=ago(5)) == []
+    assert rent in found(index, "When does the rent change?")
+    assert rent not in found(index, "How much is the rent?")
+
+
 def test_a_compressed_turn_is_found_and_a_merged_claim_is_not():
     said = turn("The boiler was serviced.", status="compressed")
     assert found(store(said, fact("The boiler is new.", status="compressed")), "boiler", history=True) == [said]

@@ -8,6 +8,8 @@ from trodden.retrieve.columns import Form
 from trodden.retrieve.index import Index
 from trodden.retrieve.query import Query
 
+_PLANS = OneOf("kind", ("event", "commitment"))
+
 
 @dataclass(frozen=True, slots=True)
 class Eligibility:
@@ -31,6 +33,9 @@ def judge(index: Index, query: Query) -> Eligibility:
         timely |= ended & is_claim
     if "future" in query.cues:
         timely |= ~begun & is_claim
+    elif (announced := usable & ~begun & is_claim & (columns.captured[rows] <= question.as_of.timestamp())).any():
+        # A trip in March is a plan today, while a job that starts in March is no answer to "Where do I work?".
+        timely |= announced if "when" in query.cues else announced & index.facets.select(_PLANS)
     for window in query.windows:
         timely |= (
             is_claim
