@@ -167,6 +167,25 @@ def test_a_claim_with_another_source_survives_the_loss_of_one(person):
     assert [source["episode_id"] for source in claim(person, "cat")["sources"]] == [second]
 
 
+@pytest.mark.parametrize(
+    "narrowed", [{"conversation": "a"}, {"metadata.tag": "quokka"}, {"occurred_at": {"lt": "2022-01-01"}}]
+)
+def test_a_filter_spares_what_a_turn_outside_it_also_says(person, narrowed):
+    person.remember("I have a cat.", conversation="a", metadata={"tag": "quokka"}, occurred_at="2021-01-01")
+    person.remember("I have a cat.", conversation="b")
+    assert person.post("/v1/delete", filter=narrowed)["deleted"] == {"turn": 1}
+    assert [memory["conversation"] for memory in person.memories()] == ["b", "b"]
+    assert "quokka" not in person.http.get("/v1/export").text
+    assert person.found("cat", filter=narrowed) == []
+
+
+def test_a_filter_that_names_the_claim_itself_reaches_every_turn(person):
+    for conversation in "ab":
+        person.remember("I have a cat.", conversation=conversation)
+    person.post("/v1/delete", filter={"or": [{"conversation": "a"}, {"kind": "fact"}]})
+    assert person.memories() == []
+
+
 def test_the_admin_can_remove_a_user(replica, admin):
     person = new_person(replica.url)
     person.remember("I like figs.")

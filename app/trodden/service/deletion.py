@@ -49,7 +49,7 @@ async def delete(service: Service, caller: Caller, selection: Selection | None, 
     beyond = [*_ALWAYS_BEYOND_REACH, *([_MODEL_PROVIDER] if service.settings.llm_provider != "none" else [])]
 
     async def act(unit: Unit) -> Receipt:
-        erased = await _wipe(unit) if selection is None else await erase(unit, await selected(unit.views, selection))
+        erased = await _wipe(unit) if selection is None else await erase(unit, await selected(unit, selection))
         return Receipt(
             id=new_id("del"),
             ids=erased.ids,

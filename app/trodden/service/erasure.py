@@ -12,6 +12,7 @@ from trodden.domain.text import blank, has_words
 from trodden.domain.user import User
 from trodden.govern.visibility import falls, is_lost, restates
 from trodden.retrieve.words import terms_of
+from trodden.service.homes import move_out
 from trodden.service.influence import repeats_of
 from trodden.service.reconciling import reinstate
 from trodden.service.unit import Unit
@@ -52,6 +53,7 @@ async def erase(unit: Unit, ids: Sequence[str], *, spare_derived: bool = False) 
     bereft |= {rival for record in reach.doomed.values() for rival in record.conflicts_with}
     survivors = [_without(record, reach) for record in (await records.get(bereft - reach.doomed.keys())).values()]
 
+    await move_out(unit, (record.id for record in survivors), reach.doomed)
     await Sources(unit.tenant).remove([source for source in reach.lost if source.memory_id not in reach.doomed])
     await records.remove(reach.doomed)
     await records.save(survivors, "derived_from", "conflicts_with", "superseded_by")

@@ -7,6 +7,8 @@ from trodden.domain.errors import NotFound
 from trodden.domain.filters import And, Filter, OneOf
 from trodden.domain.ids import LATEST
 from trodden.domain.memory import Status
+from trodden.service.homes import without_said_elsewhere
+from trodden.service.unit import Unit
 from trodden.store.views import Views
 
 EVERYTHING = And(())
@@ -20,8 +22,10 @@ class Selection:
     filter: Filter | None = None
 
 
-async def selected(views: Views, selection: Selection) -> list[str]:
-    return await require(views, selection.ids) if selection.filter is None else await views.matching(selection.filter)
+async def selected(unit: Unit, selection: Selection) -> list[str]:
+    if selection.filter is None:
+        return await require(unit.views, selection.ids)
+    return await without_said_elsewhere(unit, await unit.views.matching(selection.filter), selection.filter)
 
 
 async def require(views: Views, ids: Sequence[str], prefer: Status = "active") -> list[str]:

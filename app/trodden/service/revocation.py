@@ -26,7 +26,7 @@ async def revoke(service: Service, caller: Caller, selection: Selection, reason:
         caller.require("govern")
 
     async def act(unit: Unit) -> Toggled:
-        return await set_revoked(unit, await selected(unit.views, selection), revoked=True, reason=reason)
+        return await set_revoked(unit, await selected(unit, selection), revoked=True, reason=reason)
 
     return await once(service.database, caller, Toggled, act)
 
