@@ -48,13 +48,13 @@ def test_five_good_outcomes_lift_a_paths_end_for_that_kind_of_question_alone(coo
     assert before.index(cook.tip) > 4
     credit = reward(cook, 1, [cook.tip], times=5)
     assert credit["links"] == [[cook.start, cook.market], [cook.market, cook.tip]]
-    for asked in (QUESTION, "Any ideas on what to cook for Ravi?"):
+    for asked in (QUESTION, "What dish would Ravi enjoy for dinner?"):
         assert cook.tip in order(cook.on(other_replica), asked)[:3] and cook.tip in order(cook, asked, force=True)[:3]
     assert order(cook, other_question) == elsewhere
     assert cook.tip not in order(cook, without=[cook.market])
 
     [lifted] = [result for result in ask(cook)["results"] if result["id"] == cook.tip]
-    assert "learned +0.83 from 5 outcomes, the last 0 days ago" in lifted["reason"]
+    assert "learned +0.83 from 5 outcomes, the last within a day" in lifted["reason"]
     link = link_to_tip(cook)
     assert link["confidence"] == 0.4 and [(v["value"], v["uses"]) for v in link["path_value"]] == [(0.832, 5)]
 

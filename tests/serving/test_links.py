@@ -142,3 +142,15 @@ def test_a_name_in_a_hidden_span_links_nothing_until_it_is_restored(person, agen
     assert linked()
     person.post("/v1/delete", ids=home)
     assert not linked()
+
+
+def test_an_old_turn_that_is_worded_like_the_question_stays_below_the_current_claim(person):
+    for day, text in (("2024-01-01", "I live in York. I work at Northwind."), ("2025-01-01", "I moved to Leeds.")):
+        person.remember(messages=[{"role": "user", "name": "Noor", "content": text}], occurred_at=day)
+    assert person.found("Where do I live?")[0] == "Noor lives in Leeds."
+
+
+def test_a_walk_gives_a_claim_none_of_the_score_that_its_sibling_earned(person):
+    person.remember("Biscuit is my dog. Biscuit loves the beach.")
+    found = person.resolve("What does Biscuit love?")["results"]
+    assert "beach" in found[0]["text"] and all(other["score"] < found[0]["score"] for other in found[1:])

@@ -100,7 +100,8 @@ class Slots:
         """The turn's claims that answer the question as well as the turn does."""
         claims = sorted(self._claims[self._firsts[place] : self._firsts[place + 1]], reverse=True)
         if not claims or claims[0][0] < self._fits[place] - _CLAIM_MARGIN:
-            return []
+            # However much better the old turn is worded, what replaced its best claim goes before it.
+            return [claim for _, claim in claims[:1] if self._rules.ended[claim]]
         best = [claim for fit, claim in claims[:_MOST_CLAIMS_A_TURN] if fit >= claims[0][0] - _SIBLING_MARGIN]
         # The word that the claims lost may be the answer.
         if not self._lacks([claim for _, claim in claims], self._scored.evidence.passages.best_terms(place)):

@@ -104,6 +104,8 @@ class _Seats:
             if max(hit.relevance, walked.relevance if walked else 0) < self._least or not (walked or hit.relevance):
                 return
             self._seat(hit)
+        elif hit.outdated:
+            return  # lifted, it could pass the claim that replaced it
         earlier = self.detours.get(hit.id, Detour(hit))
         if walked and (earlier.walked or self._standing_for(self._index.rows[walked.path[0].from_id]) is hit):
             return
@@ -114,7 +116,9 @@ class _Seats:
 
     def blank(self, row: int) -> Hit:
         index, scored = self._index, self._scored
-        place = self._places.get(row, self._places.get(int(index.columns.turn[row])))
+        # A claim has its turn's score, unless another of the turn's claims is what earned it.
+        turn = int(index.columns.turn[row])
+        place = self._places.get(row, None if index.ids[turn] in self._by_turn else self._places.get(turn))
         ended = scored.rules.ended
         return Hit(
             id=index.ids[row],

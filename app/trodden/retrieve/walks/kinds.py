@@ -14,7 +14,7 @@ from trodden.retrieve.words import terms_of
 
 _NAMES = 3
 _NAME_BYTES = 4 * _NAMES
-_UNLIKE, _ALIKE = 0.5, 0.7
+_UNLIKE, _ALIKE = 0.42, 0.6
 _INNER_CAPITAL = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _READ = 400
 

@@ -19,7 +19,9 @@ class Lesson:
 
     def __str__(self) -> str:
         outcomes = f"{self.uses} outcome{'s' * (self.uses != 1)}"
-        return f"learned {self.value:+.2f} from {outcomes}, the last {self.age_days:.0f} days ago"
+        days = int(self.age_days)
+        age = f"{days} day{'s' * (days != 1)} ago" if days else "within a day"
+        return f"learned {self.value:+.2f} from {outcomes}, the last {age}"
 
 
 Lessons = dict[tuple[str, str], Lesson]
