@@ -177,6 +177,24 @@ def test_a_command_a_supposition_or_an_empty_remark_is_not_kept_in_its_own_words
     assert not claims(said)
 
 
+@pytest.mark.parametrize(
+    ("said", "wrong"),
+    [
+        ("Plus no girls love me.", "Girls love"),
+        ("They remind me of how far I've come.", "has come"),
+        ("I am preparing for a marathon and love to run", "for love"),
+        ("As for me, I've hit a sore spot lately.", "as for them"),
+        ("too much is bad", "thinks much"),
+        ("His name is Trooper.", "His name"),
+        ("Given the cost of parts, how does it work?", "user given"),
+        ("I started a few days ago", "started a on"),
+        ("We will lose our jobs and be replaced by robots", "others be"),
+    ],
+)
+def test_a_part_of_a_sentence_is_not_restated_as_if_it_were_whole(said, wrong):
+    assert not [text for text in texts(said) if wrong in text]
+
+
 def test_all_i_eat_is_restated():
     assert [claim.text for claim in claims("All I ever eat is toast")] == ["The user only eats toast."]
 
@@ -204,6 +222,7 @@ def test_numbered_things_are_named_apart():
         ("Where do you live?", "not telling", []),
         ("Are you allergic to anything?", "Yes, peanuts.", ["The user is allergic to peanuts."]),
         ("What is your favourite show?", "I'd say Severance", ["The user's favourite show is Severance."]),
+        ("Do you have kids?", "No kids.", ['The user, asked "Do you have kids?", says: No kids.']),
         ("Any children?", "No, not yet.", ['The user, asked "Any children?", says: No, not yet.']),
     ],
 )

@@ -22,7 +22,7 @@ _COUNTS = {"a": 1, "an": 1, "a couple of": 2, "a couple": 2, "a few": 3, "few": 
 }
 _NAMED_DAYS = {"the day before yesterday": -2, "yesterday": -1, "last night": -1, "the day after tomorrow": 2}
 _MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|sept"
-_COUNT = r"\d{1,3}|" + "|".join(sorted(_COUNTS, key=len, reverse=True))
+_COUNT = r"\d{1,3}|" + "|".join(map(re.escape, sorted(_COUNTS, key=len, reverse=True)))
 _UNIT = "day|week|month|year"
 _PHRASE = re.compile(
     rf"""\b(?:(?P<lead>until|till|til|through|since|from

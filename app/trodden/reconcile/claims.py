@@ -44,7 +44,7 @@ def lookup_keys(claim: Known) -> tuple[str, ...]:
         *stems(reading.attribute)[: reading.holds != "many"],
     ]
     marks += [f"sought {word}" for word in reading.core[-1:] if reading.verb in stemmed("pursuits")]
-    keys = [f"{owner}|{word}" for word in reading.topic[-2:] if not claim.subject_key]
+    keys = [f"{owner}|{word}" for word in reading.topic[-2:] if not claim.subject_key or "weekday" in reading.fillers]
     if reading.about_a_thing and (name := find_name(reading)):
         keys += [f"{owner}|{min(name.words)}"]
     if not stemmed("undertakings").isdisjoint(reading.topic) or reading.attribute == "is":

@@ -67,6 +67,8 @@ def _covers(denial: Reading, claim: Reading, given_up: bool) -> bool:
     elif given_up and claim.attribute == "does":
         # An activity ends with what it is done in or with: "play bass in a band".
         heads.update(map(head, _MEANS.split(claim.claim.value or "")[1:]))
+    elif given_up and claim.core[-1:] == stems("member"):
+        heads |= claim.context
     words = denial.words - stemmed("trappings") or denial.words
     # A noun that was given up stands where an activity has its verb.
     named = (denial.verb, *denial.core) if denial.verb != claim.verb or not denial.core else denial.core

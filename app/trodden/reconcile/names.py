@@ -22,10 +22,12 @@ class Name:
     """It has a capital, and does not only stand where a name would."""
 
 
-def find_name(reading: Reading) -> Name | None:
+def find_name(reading: Reading, shared: frozenset[str] = frozenset()) -> Name | None:
+    """`shared` holds words that are the matter, however they are written: "RSS" in "Feedly for RSS"."""
     written = [word[0] for word in find_words(reading.claim.value or "")[:_MOST_WORDS]]
     written = [word for word in written if stem(word) in reading.words or word.lower() in FUNCTION_WORDS]
     runs = [list(run) for named, run in groupby(range(len(written)), lambda at: _is_proper(written[at])) if named]
+    runs = [run for run in runs if not shared.issuperset(stem(written[at]) for at in run)]
     if len(runs) > 1:
         # Of "REST for the public API", only the first is a name.
         runs = [run for run in runs if listed("determiners").isdisjoint(written[max(0, run[0] - 2) : run[0]])] or runs

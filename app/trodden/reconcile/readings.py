@@ -186,6 +186,7 @@ def _fill(written: list[str], first: int) -> tuple[dict[str, frozenset[str]], se
             taken.update([at + 1] if after in ("am", "pm") else [])
         elif amount:
             labelled = at > first and _is_content(before) and not amount[2] and not _is_unit(after)
+            labelled = labelled and written[at] not in ("once", "twice")
             fillers["label" if labelled else "amount"].add(amount[1].replace(",", "") + "000" * (amount[2] == "k"))
             frame.update([stem(amount[2])] if amount[2] not in ("", "k") else [])
         elif _is_content(written[at]) or (word == "a" and at > 0 and not after):

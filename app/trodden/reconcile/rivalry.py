@@ -40,7 +40,7 @@ def bearing(later: Reading, earlier: Reading) -> Bearing:
         return "none"
     if (together or _cross(later, earlier)) and _displaces(later, earlier):
         return "contradicts"
-    if _tells_a_state(later) and not _tells_a_state(earlier):
+    if (_tells_a_state(later) and not _tells_a_state(earlier)) or _are_two_ends(later, earlier):
         return "none"
     if _replaces_value(later, earlier) or (together and _leaves_home(later, earlier)):
         return "contradicts"
@@ -61,6 +61,12 @@ def _tells_a_state(reading: Reading) -> bool:
     """ "In review" and "on hold" say how a thing is, and not where."""
     bare = re.fullmatch(r"(?:in|on) (?!the |an? |their |my )[a-z]+(?: [a-z]+)?", reading.claim.value or "")
     return bool(bare) and reading.attribute == "description" and reading.about_a_thing and not reading.fillers
+
+
+def _are_two_ends(later: Reading, earlier: Reading) -> bool:
+    """When a thing starts says nothing of when it ends."""
+    verbs = {later.verb, earlier.verb}
+    return not verbs.isdisjoint(stems("start begin open")) and not verbs.isdisjoint(stems("end finish close"))
 
 
 def _same_topic(later: Reading, earlier: Reading) -> bool:

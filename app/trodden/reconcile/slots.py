@@ -7,7 +7,7 @@ from trodden.reconcile.rivals import rival_kinds
 
 _FILLED = frozenset({"is", "description", "uses", "does"})
 # Under two different verbs, the links of one group lead to the same thing: "get it from Ocado", "shop at Lidl".
-_LIKE_LINKS = ({"in", "on", "at", "to"}, {"at", "from"}, {"with", "by", "through", "via", "on"})
+_LIKE_LINKS = ({"in", "on", "at", "to"}, {"at", "from"}, {"with", "by", "through", "via", "on", "over"})
 
 
 def refills(later: Reading, earlier: Reading) -> bool:
@@ -18,7 +18,7 @@ def refills(later: Reading, earlier: Reading) -> bool:
     if rivals & FIGURES and earlier.attribute in _FILLED | {"has"}:
         matter = _matter(later) - later.figures - stemmed("measures")
         return later.about_a_thing and _same_matter(matter, earlier)
-    new, old = find_name(later), find_name(earlier)
+    new, old = find_name(later, earlier.words), find_name(earlier, later.words)
     if not (new and old and earlier.attribute in _FILLED and _are_rivals(new, old, later, earlier)):
         return False
     matter, old_matter = _matter(later) - new.words, _matter(earlier) - old.words

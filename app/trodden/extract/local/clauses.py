@@ -58,6 +58,7 @@ def _is_fronted(word: Token) -> bool:
     aside = any(
         right.lower_ in ("way", "fact", "case", "hand", "note", "record", "example", "words") for right in word.rights
     )
+    aside = aside or (word.lower_ == "as" and word.nbor().lower_ == "for")
     return word.dep_ == "prep" and word.lower_ not in ("like", "of", "besides") and not aside
 
 
@@ -70,8 +71,9 @@ def _with_subject(start: Start, head: Token, lead: tuple[Token, ...], end: int) 
     aside = next((word.i for word in doc[head.i + 1 : split] if _opens_aside(word)), split)
     predicate = trimmed(tuple(doc[split:end]))
     before = [word.lower_ for word in doc[: start.at]]
+    none = before[-1:] == ["no"] and doc[start.at - 1].dep_ == "det"
     return Clause(
-        subject=trimmed(tuple(doc[start.at : aside])),
+        subject=trimmed(tuple(doc[start.at - none : aside])),
         head=head,
         verb=start.verb,
         predicate=predicate,
@@ -104,7 +106,7 @@ def _is_doubted(before: list[str]) -> bool:
     """ "I do not think I live..." and "Tom thinks I am..." are not the speaker's claim."""
     last = [word for word in before if word not in ("that", "like", ",")][-4:]
     if not last or before[-1] == "," or stem(last[-1]) not in stemmed("hedges", "tells"):
-        return last[-1:] in (["say"], ["maybe"], ["perhaps"], ["hopefully"])
+        return last[-2:-1] == ["how"] or last[-1:] in (["say"], ["maybe"], ["perhaps"], ["hopefully"])
     others = stem(last[-1]) in stemmed("hedges") and len(last) > 1 and {"i", "we"}.isdisjoint(last)
     return others or last[-1] == "thought" or ("not" in last and last[-1] != "forget")
 
@@ -113,8 +115,9 @@ def _continued(last: Clause, verb: Token, own: tuple[Token, ...]) -> Clause:
     """A clause with the subject of the last, and its auxiliaries too in "I do not drink or smoke"."""
     helpers = tuple(word for word in last.predicate if word.i < last.verb.i and word.dep_ in _HELPERS)
     joiner = own[0].nbor(-1).lower_ if own else ""
-    same_form = verb.tag_ == last.verb.tag_ and verb.tag_ in ("VB", "VBG", "VBN")
-    alone = not any(word.dep_ in _HELPERS for word in verb.lefts) and joiner != "but"
+    passive = bool(own) and own[0].lower_ == "be"
+    same_form = passive or (verb.tag_ == last.verb.tag_ and verb.tag_ in ("VB", "VBG", "VBN"))
+    alone = (passive or not any(word.dep_ in _HELPERS for word in verb.lefts)) and joiner != "but"
     shared = alone and (joiner == "or" or (same_form and not any(word.dep_ == "neg" for word in helpers)))
     unreal = any(word.lower_ in _CONDITIONS | {"would", "might"} for word in last.predicate) and joiner != "but"
     predicate = (*helpers, *own) if shared else own

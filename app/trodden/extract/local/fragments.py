@@ -87,7 +87,7 @@ def _before_verb(words: list[str], lately: bool, first: bool) -> str:
         return "I have"
     if opening in listed("states") or _is_state(words):
         return "I am" if first or lately else ""
-    if is_past(opening):
+    if is_past(opening) and opening not in ("given", "provided", "compared"):
         # Later in a sentence, "baked beans" is more often one of a list.
         sure = not opening.endswith("ed") or not listed("determiners", "prepositions").isdisjoint(words[1:2])
         return "I" if first or lately or sure else ""

@@ -51,4 +51,7 @@ def _items(clause: Clause) -> list[Token]:
     # In "my bees and hens" the second has no "my" of its own to stand with.
     marked = [any(word.lower_ in ("the", "my", "our", "his", "her", "their") for word in item.lefts) for item in items]
     bare = any(not any(word.dep_ in ("det", "poss") for word in item.lefts) for item in items[1:])
-    return items if alike and not paired and not (marked[0] and bare) else []
+    # The parser takes the start of a clause for an item: "a marathon and love to run", "college and art is my major".
+    after = first.doc[items[-1].i + 1 : items[-1].i + 2].text.lower()
+    clausal = after in ("is", "are") or (after == "to" and items[-1].lower_ in listed("confessions"))
+    return items if alike and not (paired or clausal) and not (marked[0] and bare) else []

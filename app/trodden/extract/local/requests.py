@@ -18,7 +18,8 @@ _IDIOMS = (
     (re.compile(r"(?:please )?remind me to (.{2,100})", re.I), r"I need to \1"),
     (re.compile(r"all I (?:ever |really )?do is (?:to )?(\w{2,20}(?<!ing) .{2,80})", re.I), r"I \1"),
     (re.compile(r"all I (?:ever |really )?(?!do )(\w{2,20}(?: to)?) (?:is|are) (.{2,80})", re.I), r"I only \1 \2"),
-    (re.compile(r"no more ((?:\w+ ?){1,4}?)(?: for me)?", re.I), r"I am done with \1"),
+    (re.compile(r"(?:my )?last day at (.{2,40}) was (.{2,30})", re.I), r"I left \1 \2"),
+    (re.compile(r"no more ((?:\w+ ?){1,4}?)(?: for me(?:, .{1,40})?)?", re.I), r"I am done with \1"),
     (re.compile(r"(?:today (?:is|was) |it (?:is|was) )?(?:my )?first day at (.{2,40})", re.I), r"I started at \1"),
 )
 _FIELD = re.compile(r"(?:my )?(?P<label>\w+(?: \w+){0,2})(?::| =) (?P<value>\S+(?: \S+){0,6})", re.I)

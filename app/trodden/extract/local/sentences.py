@@ -11,7 +11,7 @@ from trodden.domain.memory import Span
 from trodden.extract.attributes import KINDS
 from trodden.extract.contractions import written_out
 from trodden.extract.dates import MONTHS
-from trodden.extract.words import is_past, listed
+from trodden.extract.words import FUNCTION_WORDS, is_past, listed
 
 # The parser's cost and its errors both grow with length.
 _MOST_WORDS = 80
@@ -31,6 +31,7 @@ _EMOJI = re.compile("[\u2600-\u27bf\ufe0f\u200d\U0001f000-\U0001faff]")
 _PROPER = frozenset(
     {member for kind in KINDS.values() if kind.proper for member in kind.members.split()} | set(MONTHS) | {"dr"}
 ) - {"may", "march", "polish", "phoenix"}
+_AFTER_NO = FUNCTION_WORDS | {"not", "never"}
 _AUXILIARY = "(?:am|is|are|was|were|do|does|did|have|has|can|could|would|will|should|shall|may)"
 _QUESTION = re.compile(
     rf"""(?:^|(?<=,\ )|(?<=\bso\ )|(?<=\band\ )|(?<=\bbut\ ))
@@ -76,7 +77,9 @@ class Sentence:
     def without_openers(self) -> "Sentence":
         """Without "oh", "well" and the like at its start, unless it has nothing else."""
         lead = next((at for at, word in enumerate(self.words) if word.bare not in listed("openers")), 0)
-        return Sentence(self.words[lead:])
+        # The "no" of "no kids" is the point.
+        denies = lead and self.words[lead - 1].text.lower() == "no" and self.words[lead].bare not in _AFTER_NO
+        return Sentence(self.words[lead - bool(denies) :])
 
     def index(self, offset: int) -> int:
         return min(bisect_right(self._offsets, offset), len(self.words)) - 1

@@ -52,7 +52,7 @@ def state(clause: Clause, discourse: Discourse) -> Statement | None:
             return None
         subject, opening = _person(person), shown(_person(person).name)
         mentions.insert(0, replace(person, is_subject=True))
-    elif not any(map(str.isalnum, voice.say(clause.subject).lower().removeprefix("the "))):
+    elif _names_nothing(clause, voice):
         return None
     elif clause.head.pos_ == "PRON" and clause.head.i not in resolved:
         # It does not matter who "they" are in "they moved my desk to the sixth floor".
@@ -131,6 +131,12 @@ def _resolve(
                 resolved[word.i] = discourse.thing
         nouns = nouns or (word.pos_ == "NOUN" and word not in clause.subject)
     return resolved, meant
+
+
+def _names_nothing(clause: Clause, voice: Voice) -> bool:
+    first = clause.subject[0]
+    whose = first.lower_ in ("his", "her", "their") and first.i not in voice.resolved
+    return whose or not any(map(str.isalnum, voice.say(clause.subject).lower().removeprefix("the ")))
 
 
 def _me_and(clause: Clause) -> bool:

@@ -19,13 +19,14 @@ from trodden.extract.predicates.verbs import Phrase, Predicate, find_phrases
 from trodden.extract.words import RELATIONS, find_words, is_gerund, is_past, listed, stem, stemmed, stems
 
 _NEW_ONE = re.compile(
-    r"\w+ (?:with )?an? (?:(?:brand )?new|different) (?P<noun>[\w ]+?)(?:(?:,|:| named| called| at| as) (?P<name>.+))?$"
+    r"\w+ (?:with |to )?an? (?:(?:brand )?new|different) (?P<noun>[\w ]+?)"
+    r"(?:(?:,|:| named| called| at| as) (?P<name>.+))?$"
 )
 _NEW_JOB = re.compile(r"\w+ an? (?:[\w-]+ ){0,3}(?:job|role|position) (?:as .+? )?(?:at|with) (?P<employer>.+)")
 _LONG_SINCE = re.compile(r" for (?:\w+ ){0,3}(?:years?|months?|ages)$")
 _ONCE = re.compile(r"\w+ .*\b(?:today|tonight|tomorrow|this (?:week|morning|evening)|early)\b")
 _ATTENDING = re.compile(r"(?:(?P<goes>(?:go|goes) to|attends?)|start\w* at|(?:mov|switch)ed to) (?P<school>[A-Z].+)")
-_GETTING = stems("have get see find hire start register")
+_GETTING = stems("have get see find hire start register go")
 
 
 def by_phrase(subject: Subject, predicate: Predicate, base: Assertion) -> Assertion | None:
@@ -129,6 +130,8 @@ def _takes(phrase: Phrase, predicate: Predicate, value: str) -> bool:
         return any(map(str.isdigit, value)) or head(value) in stems("street road avenue lane drive st rd ave")
     if phrase.attribute == "vehicle":
         return first in ("a", "an") or kind_of(value) == "car"
+    if phrase.attribute == "learning" and first == "for":
+        return False
     if phrase.attribute == "has" and first in ("back", "up", "rid", "out", "off"):
         return False
     return bool(first) and (
