@@ -217,6 +217,25 @@ def test_a_restored_claim_is_weighed_at_once_against_what_it_missed(person):
     assert current(person, "Where do I live?") == {"Leeds"}
 
 
+@pytest.mark.parametrize("order", ["ABC", "CBA", "ACB", "BCA"])
+def test_dated_facts_take_their_turns_in_whatever_order_they_arrive(person, order):
+    jobs = {"A": ("Northwind", 2018), "B": ("Contoso", 2020), "C": ("Fabrikam", 2022)}
+    for name, year in map(jobs.get, order):
+        person.fact(f"User works at {name}.", valid_from=f"{year}-01-01")
+    assert person.found("Where do I work?") == ["User works at Fabrikam."]
+    for name, year in jobs.values():
+        assert person.found("Where do I work?", as_of=f"{year}-06-01") == [f"User works at {name}."]
+
+
+def test_a_dated_fact_gives_way_to_a_later_turn_and_replaces_an_undated_one(person):
+    person.fact("User lives in York.", valid_from="2020-01-01")
+    say(person, "I moved to Leeds.", occurred_at="2022-01-01")
+    assert current(person, "Where do I live?") == {"Leeds"}
+    old = say(person, "I work at Northwind.")
+    new = person.fact("User works at Contoso.", valid_from="2024-01-01")
+    assert (status(person, old), status(person, new)) == ("superseded", "active")
+
+
 def test_a_revoked_claim_is_weighed_against_nothing(person):
     york = say(person, "I live in York.", occurred_at="2022-01-01")
     person.post("/v1/revoke", ids=[york["id"]])

@@ -89,3 +89,12 @@ def hold(
         change=read.change,
     )
     return Held(record, stance)
+
+
+def backdated(fact: Held) -> Held:
+    """A state that a caller dates only by its start takes its place among others by that, whenever it is sent."""
+    record, stance = fact.record, fact.stance
+    is_state = stance.change == "none" and stance.kind != "event"
+    if is_state and record.valid_from and record.valid_from < record.occurred_at == record.captured_at:
+        return replace(fact, stance=replace(stance, said_at=record.valid_from))
+    return fact

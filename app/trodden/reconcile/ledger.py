@@ -16,6 +16,7 @@ CLAIMS_A_KEY = 12
 """A claim is weighed against this many of the latest under each of its keys, so its cost has a ceiling."""
 _INSTANT = timedelta(microseconds=1)
 _RETRY_WINDOW = timedelta(days=1)
+_CAPTURE_LAG = timedelta(hours=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,7 +128,7 @@ class Ledger:
     def _affect_others(self, memory_id: str, outcome: Outcome) -> None:
         for lost in outcome.supersedes:
             if lost.id != memory_id:
-                self._retire(lost.id, lost.at, memory_id)
+                self._retire(lost.id, max(lost.at, self.after[lost.id].stance.said_at), memory_id)
         for rival in outcome.conflicts_with:
             if self.after[memory_id].live and self.after[rival].live:
                 for one, other in ((memory_id, rival), (rival, memory_id)):
@@ -159,10 +160,20 @@ def _beside(old: Held, new: Held) -> Known:
     # The turns of one write share a time. A retry can extract them out of order, and must not change the winner.
     if known.occurred_at == said and (old.stance.said_seq, old.record.seq) > (new.stance.said_seq, new.record.seq):
         return replace(known, occurred_at=said + _INSTANT)
+    if known.occurred_at > said and _overtakes(new, old):
+        return replace(known, occurred_at=said - _INSTANT)
     # An import can fall inside the time of a claim that has since been superseded, and then ends it sooner.
     if known.status == "superseded" and known.valid_until and known.occurred_at <= said < known.valid_until:
         return replace(known, status="active")
     return known
+
+
+def _overtakes(new: Held, old: Held) -> bool:
+    """Whether a backdated fact that still holds arrived after a claim with no date, and so is the later word."""
+    holds = new.record.valid_until is None or new.record.valid_until > new.record.occurred_at
+    undated = old.stance.said_at >= old.record.occurred_at > old.record.captured_at - _CAPTURE_LAG
+    is_backdated = new.record.direct and new.stance.said_at < new.record.occurred_at
+    return is_backdated and holds and undated and old.record.seq < new.record.seq
 
 
 def _corrected_twin(new: Held, near: list[Held]) -> Held | None:

@@ -12,7 +12,7 @@ from trodden.domain.memory import Category, Span
 from trodden.domain.record import Record, SourceSpan
 from trodden.domain.trace import Step
 from trodden.govern.sensitivity import classify
-from trodden.reconcile.held import Held, hold
+from trodden.reconcile.held import Held, backdated, hold
 from trodden.reconcile.layers import EXTRACTED_IDENTITY_ENTRIES, IDENTITY_ENTRIES, authority_of, placed
 from trodden.service.reconciling import admit, load_claims, reinstate, rekey, review
 from trodden.service.storing import add_memories, queue_extraction
@@ -160,7 +160,7 @@ def _extracted(unit: Unit, finding: Finding) -> Held:
 
 def _worded(unit: Unit, record: Record) -> Held:
     """No parser runs here, so the only entity is a subject that the caller gave as a name."""
-    held, words = hold(record, record.seq, unit.user.name), (record.subject or "").split()
+    held, words = backdated(hold(record, record.seq, unit.user.name)), (record.subject or "").split()
     is_name = 0 < len(words) <= _LONGEST_NAME and all(word[0].isupper() or word[0].isdigit() for word in words)
     if not is_name or (held.stance.subject or "").casefold() in (USER, "agent", "i"):
         return held
