@@ -195,6 +195,10 @@ def test_a_part_of_a_sentence_is_not_restated_as_if_it_were_whole(said, wrong):
     assert not [text for text in texts(said) if wrong in text]
 
 
+def test_a_light_word_can_be_what_is_liked():
+    assert texts("I like dates.") == ["The user likes dates."]
+
+
 def test_all_i_eat_is_restated():
     assert [claim.text for claim in claims("All I ever eat is toast")] == ["The user only eats toast."]
 

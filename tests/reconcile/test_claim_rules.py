@@ -290,6 +290,15 @@ def test_a_callers_new_value_replaces_the_old_unless_the_attribute_holds_many(at
     assert not replaced or set(lookup_keys(first)) & set(lookup_keys(second))
 
 
+def test_an_account_is_on_one_plan():
+    basic, pro = (
+        fact(at, f"account plan: {plan}", subject="account", attribute="plan", value=plan, keyed=True)
+        for at, plan in enumerate(("Basic", "Pro"))
+    )
+    assert set(lookup_keys(basic)) & set(lookup_keys(pro))
+    assert [retired.id for retired in reconcile(pro, [basic]).supersedes] == [basic.id]
+
+
 def test_a_callers_no_longer_is_read_from_the_text():
     fields = {"subject": "Noor", "attribute": "likes", "value": "figs", "keyed": True}
     outcome = reconcile(fact(1, "Noor no longer likes figs.", **fields), [fact(0, "Noor likes figs.", **fields)])

@@ -27,6 +27,7 @@ _SINCE = re.compile(r" (?:since|starting|as of|because) .*| for (?:\w+ ){0,3}(?:
 _CLOCK = re.compile(r"(\d\d?)(?:[:.](\d\d))?(am|pm)?")
 _AMOUNT = re.compile(r"v?(\d[\d.,:/-]*)(?:st|nd|rd|th)?([^\W\d]*)")
 _ROLE = re.compile(r" (?:(?P<made>written|built)|(?P<kept>hosted|deployed)) ")
+_SUBSCRIBED = {stems(noun) for noun in ("account", "subscription", "customer", "workspace", "team", "company")}
 _PEOPLE = {(relation,) for relation in RELATIONS}
 _BREAKS = listed("prepositions", "conjunctions")
 
@@ -108,8 +109,10 @@ class Reading:
 def read_claim(claim: Known) -> Reading:
     claim = completed(claim)
     attribute = canonical(claim.attribute or "description")
-    count = holds(attribute)
     owner, topic = _about(claim.subject or USER)
+    if claim.attribute == "plan" and claim.keyed and stems(claim.subject or "")[-1:] in _SUBSCRIBED:
+        attribute = "tier"  # a person has many plans, and an account is on one
+    count = holds(attribute)
     if attribute not in ATTRIBUTES:
         owner, topic, attribute = owner + topic, _content(attribute) or stems(attribute), "is"
     # "The wifi is called Burrow" and "the wifi name is Burrow" have one topic.

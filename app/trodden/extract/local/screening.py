@@ -65,6 +65,9 @@ def _emptiness(read: Predicate, own: bool) -> str | None:
     content = [word for word in rest if word not in FUNCTION_WORDS and stem(word) not in stemmed("light", "vague")]
     content += [word for word in rest[-1:] if word in ("old", "own")]
     phrases = [phrase for phrase, _ in find_phrases(read)]
+    if len(rest) == 1 and rest[0].endswith("s") and any(phrase.attribute == "likes" for phrase in phrases):
+        # "Dates" and "classes" are things to like, though they name nothing beside another noun.
+        content = [word for word in rest if word not in FUNCTION_WORDS and stem(word) not in stemmed("vague")]
     mood = bool(content) and content[0] in listed("moods", "openers")
     if own and (rest[:1] in (["sure"], ["glad"], ["sorry"], ["curious"]) or (verb == "could" and "agree" in rest)):
         return SMALL_TALK
