@@ -102,3 +102,13 @@ def test_a_message_with_no_ref_among_others_that_have_one_is_stored_once(person)
         {"role": "user", "content": "Three.", "ref": "b"},
     ]
     assert send(person, history) == send(person, history)
+
+
+def test_the_same_words_with_another_subject_term_or_layer_are_another_fact(person):
+    ana = person.fact("Likes skiing.", subject="Ana")
+    assert person.fact("Likes skiing.", subject="Ben")["subject"] == "Ben"
+    assert person.fact("Likes skiing.", subject="Ana")["id"] == ana["id"]
+    person.fact("The guest network is open.", valid_until="2090-01-01")
+    assert person.fact("The guest network is open.", valid_until="2091-01-01")["valid_until"].startswith("2091")
+    person.fact("Be concise.")
+    assert person.fact("Be concise.", layer="identity")["layer"] == "identity"

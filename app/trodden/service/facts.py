@@ -52,15 +52,18 @@ async def remember_fact(service: Service, caller: Caller, fact: Fact, envelope: 
 
 
 async def add_fact(unit: Unit, captured: Fact, envelope: Envelope) -> tuple[str, ...]:
-    return await _store_once(unit, await _record(unit, captured, envelope))
+    return await _store_once(unit, captured, await _record(unit, captured, envelope))
 
 
-async def _store_once(unit: Unit, record: Record) -> tuple[str, ...]:
+async def _store_once(unit: Unit, fact: Fact, record: Record) -> tuple[str, ...]:
     if not unit.user.categories("deny").isdisjoint(record.sensitivity):
         return ()
     arrivals = Arrivals(unit.tenant)
     thread = unit.user.digest("facts")
-    arrival = Arrival(position=0, digest=unit.user.digest("fact", record.scope, record.origin, record.text))
+    # The same words about another subject, or for another time, are another fact.
+    said = (record.text, record.layer, record.kind, fact.subject, fact.attribute, fact.value, fact.sensitivity)
+    term = [moment and moment.timestamp() for moment in (fact.valid_from, fact.valid_until)]
+    arrival = Arrival(position=0, digest=unit.user.digest("fact", record.scope, record.origin, said, term))
     if earlier := await arrivals.like([arrival]):
         for first in (await Records(unit.tenant).get(earlier[-1].memory_ids)).values():
             lapsed = first.valid_until is not None and first.valid_until <= unit.now
