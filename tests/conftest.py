@@ -1,4 +1,4 @@
-"""One real Postgres, Valkey and Trodden serve the whole run. Tests keep apart by each having users of their own."""
+"""One real Postgres, Valkey and Trodden serve each test process. Tests keep apart by each having users of their own."""
 
 import asyncio
 import dataclasses
@@ -12,6 +12,13 @@ from tests.support.replica import ADMIN_KEY, Replica, fetch
 from trodden.embedded.servers import open_servers
 from trodden.settings import Settings
 from trodden.store.migrate import migrate
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A folder's tests stay in one process: they share costly fixtures, and some install things."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
 
 
 def _run(coroutine):

@@ -1,5 +1,6 @@
 """Opaque ids, and the internal id of a user."""
 
+import re
 import secrets
 import time
 from datetime import datetime
@@ -20,6 +21,12 @@ def new_id(prefix: str) -> str:
 def first_id_at(prefix: str, moment: datetime) -> str:
     """Every id made before that moment sorts below this."""
     return f"{prefix}_{int(moment.timestamp() * 1_000_000):014x}"
+
+
+def is_fresh(an_id: str, prefix: str, seconds: float) -> bool:
+    """Whether `new_id` could have made it within so many seconds of now, on any replica's clock."""
+    found = re.fullmatch(rf"{prefix}_([0-9a-f]{{14}})[0-9a-f]{{12}}", an_id)
+    return found is not None and abs(int(found[1], 16) / 1e6 - time.time()) < seconds
 
 
 def user_id_of(handle: str) -> UUID:

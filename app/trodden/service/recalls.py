@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from trodden.domain.errors import NotFound
-from trodden.domain.ids import LATEST
+from trodden.domain.ids import LATEST, is_fresh
 from trodden.domain.question import Question
 from trodden.domain.user import Caller
 from trodden.retrieve.explain import why_not
@@ -19,6 +19,9 @@ from trodden.store.entries import Searchable
 from trodden.store.recalls import Recall, Recalls
 from trodden.store.records import Records
 from trodden.store.views import Views
+
+_PAUSES_S = (0, 1.5 * DELAY_S, 3 * DELAY_S, 10 * DELAY_S)
+_FRESH_S = 5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -38,7 +41,7 @@ class RecallView:
 async def find_recall(service: Service, caller: Caller, recall_id: str) -> Recall:
     await service.footprints.flush()
     # One made on another replica may still be on its way.
-    for pause in (0, 1.5 * DELAY_S, 3 * DELAY_S):
+    for pause in _PAUSES_S if is_fresh(recall_id, "rec", _FRESH_S) else (0,):
         await asyncio.sleep(pause)
         async with reading(service.database, caller.user.user_id) as tenant:
             recalls = Recalls(tenant)
