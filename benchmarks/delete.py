@@ -12,13 +12,10 @@ import tempfile
 import time
 from pathlib import Path
 
-import asyncpg
-
+from benchmarks.copies import multiply
 from benchmarks.deployment import Client, deployed
-from trodden.domain.ids import user_id_of
 from trodden.embedded.servers import open_database
 from trodden.settings import Settings
-from trodden.store.tables import metadata
 
 _USER = "deleter"
 _PAUSE_S = 0.3
@@ -40,32 +37,6 @@ def write_store(client: Client, memories: int, chance: random.Random) -> None:
     for start in range(0, len(turns), 20):
         client.call("POST", "/v1/remember", {"messages": turns[start : start + 20], "conversation": f"c{start}"})
     client.wait_until_done()
-
-
-async def copy_store(url: str, times: int) -> None:
-    connection = await asyncpg.connect(url)
-    user_id = user_id_of(_USER)
-    last_seq = await connection.fetchval("SELECT last_seq FROM users WHERE user_id = $1", user_id)
-    for table in metadata.sorted_tables:
-        if table.name in ("memories", "recalls") or "memory_id" in table.c:
-            values = ", ".join(_copied(column.name, str(column.type), last_seq) for column in table.c)
-            names = ", ".join(f'"{column.name}"' for column in table.c)
-            await connection.execute(
-                f"INSERT INTO {table.name} ({names}) SELECT {values} "
-                f"FROM {table.name}, generate_series(1, {times - 1}) AS n WHERE user_id = $1",
-                user_id,
-            )
-            await connection.execute(f"VACUUM ANALYZE {table.name}")
-    await connection.execute("UPDATE users SET last_seq = last_seq * $2 WHERE user_id = $1", user_id, times)
-    await connection.close()
-
-
-def _copied(name: str, kind: str, last_seq: int) -> str:
-    if name in ("id", "conversation", "superseded_by") or (name.endswith("_id") and name != "user_id"):
-        return f"{name} || '-' || n"
-    if kind == "ARRAY" and name in ("served", "derived_from", "conflicts_with"):
-        return f"ARRAY(SELECT one || '-' || n FROM unnest({name}) AS one)"
-    return f"seq + n * {last_seq}" if name == "seq" else f'"{name}"'
 
 
 def time_deletes(client: Client, claims: list[dict[str, str]]) -> None:
@@ -103,7 +74,7 @@ def main() -> None:
             time_deletes(client, claims[:count])
             client.wait_until_done()
         with open_database(Settings(data_dir=folder, database_url=None), print) as url:
-            asyncio.run(copy_store(url, arguments.times))
+            asyncio.run(multiply(url, _USER, arguments.times))
         with deployed(folder) as deployment:
             time_deletes(Client(deployment, _USER), claims[count:])
 

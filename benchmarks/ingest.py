@@ -12,22 +12,18 @@ from pathlib import Path
 import asyncpg
 import psutil
 
+from benchmarks.copies import multiply
 from benchmarks.deployment import Client, Deployment, deployed
 from benchmarks.sets import SetTurn, read_set
-from trodden.domain.ids import user_id_of
 from trodden.embedded.folders import cache_dir
 from trodden.embedded.packages import parser_model
 from trodden.embedded.servers import open_database
 from trodden.providers.embedder import load_embedder
 from trodden.providers.parser import load_parser
 from trodden.settings import Settings
-from trodden.store.tables import metadata
 
 SMALL = 1000
 PROBES, TURNS_A_PROBE = 10, 20
-_COPIED = ("memories", "sources", "stances", "lookups", "mentions", "traces", "entries", "vectors", "changes")
-_IDS = ("id", "memory_id", "episode_id", "superseded_by", "conversation")
-_TIMES = ("occurred_at", "valid_from", "valid_until", "said_at")
 
 
 @dataclass(slots=True)
@@ -85,7 +81,7 @@ def _compare_stores(deployment: Deployment, turns: Sequence[SetTurn], size: int)
     stored *= 3
     _ingest(deployment, large, turns[:stored], Cost())
     with _database(deployment) as url:
-        asyncio.run(_multiply(url, "large", math.ceil(size / _size(large)) - 1))
+        asyncio.run(multiply(url, "large", math.ceil(size / _size(large))))
     stores = [(client, _size(client), Cost()) for client in (small, large)]
     for start in range(stored, stored + PROBES * TURNS_A_PROBE, TURNS_A_PROBE):
         for client, _, cost in stores:  # by turns, so that a change in the machine's speed touches both
@@ -148,39 +144,6 @@ def _cpu_s(deployment: Deployment) -> float:
         with suppress(psutil.NoSuchProcess):
             total += sum(process.cpu_times()[:4])
     return total
-
-
-async def _multiply(url: str, handle: str, copies: int) -> None:
-    """Copy a user's rows, each copy with ids of its own and a week older than the last."""
-    connection = await asyncpg.connect(url)
-    try:
-        user_id = user_id_of(handle)
-        seqs = await connection.fetchval("SELECT last_seq FROM users WHERE user_id = $1", user_id)
-        await connection.execute("SET session_replication_role = replica")  # checking foreign keys would take minutes
-        for table in _COPIED:
-            names = [column.name for column in metadata.tables[table].c]
-            await connection.execute(
-                f"INSERT INTO {table} ({', '.join(map(_quoted, names))}) "
-                f"SELECT {', '.join(_copy_of(name, seqs) for name in names)} "
-                f"FROM {table}, generate_series(1, {copies}) AS copy WHERE user_id = $1",
-                user_id,
-            )
-        await connection.execute("UPDATE users SET last_seq = $2 WHERE user_id = $1", user_id, seqs * (copies + 1))
-        await connection.execute("VACUUM ANALYZE")
-    finally:
-        await connection.close()
-
-
-def _quoted(name: str) -> str:
-    return f'"{name}"'
-
-
-def _copy_of(name: str, seqs: int) -> str:
-    if name in _IDS:
-        return f"{name} || '-' || copy"
-    if name in _TIMES:
-        return f"{name} - copy * interval '7 days'"
-    return f"seq + copy * {seqs}" if name == "seq" else _quoted(name)
 
 
 if __name__ == "__main__":

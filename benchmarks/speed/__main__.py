@@ -14,6 +14,7 @@ from statistics import median, quantiles
 
 import asyncpg
 
+from benchmarks.copies import multiply
 from benchmarks.deployment import Client, Deployment, deployed
 from benchmarks.sets import SetTurn
 from benchmarks.speed import corpus, peers
@@ -50,7 +51,7 @@ def main() -> None:
     parser.add_argument("--data-dir", type=Path, help="keep the large stores here, so that a later run need not ingest")
     arguments = parser.parse_args()
     turns, questions = (
-        corpus.turns(arguments.folder, max([_BASE, *arguments.sizes])),
+        corpus.turns(arguments.folder, _COLD),
         corpus.questions(arguments.folder),
     )
     figures = Figures()
@@ -59,7 +60,7 @@ def main() -> None:
         settings = Settings(data_dir=arguments.data_dir or Path(scratch), database_url=None, redis_url=None)
         with open_database(settings, print) as database_url:
             with deployed(settings.data_dir) as deployment:
-                users = _ingest(deployment, turns, arguments.sizes, figures)
+                users = _ingest(deployment, database_url, turns, arguments.sizes, figures)
                 _time_warm(deployment, database_url, users, questions, figures)
             if _COLD in arguments.sizes:
                 _time_cold(settings, users, questions, figures)
@@ -77,8 +78,10 @@ def main() -> None:
     _report(figures, arguments.sizes)
 
 
-def _ingest(deployment: Deployment, turns: Sequence[SetTurn], sizes: Sequence[int], figures: Figures) -> dict[str, str]:
-    """Gives each store's user. Like the peers, all but one hold the turns alone."""
+def _ingest(
+    deployment: Deployment, url: str, turns: Sequence[SetTurn], sizes: Sequence[int], figures: Figures
+) -> dict[str, str]:
+    """Gives each store's user. Like the peers, all but one hold the turns alone. Past 10,000 they are copies."""
     users = {f"{_BASE:,}": uuid.uuid4().hex, "with claims": uuid.uuid4().hex}
     for label, user in users.items():
         client = Client(deployment, user)
@@ -93,8 +96,10 @@ def _ingest(deployment: Deployment, turns: Sequence[SetTurn], sizes: Sequence[in
         client = Client(deployment, f"store-{size}")
         if not client.call("GET", "/v1/status")["counts"]:
             client.allow_everything()
-            client.remember(turns[:size], extract=False)
-        client.wait_until_done(2)
+            client.remember(turns[: min(size, _COLD)], extract=False)
+            client.wait_until_done(2)
+            if size > _COLD:
+                asyncio.run(multiply(url, f"store-{size}", size // _COLD))
     return users
 
 
