@@ -112,3 +112,12 @@ def test_the_same_words_with_another_subject_term_or_layer_are_another_fact(pers
     assert person.fact("The guest network is open.", valid_until="2091-01-01")["valid_until"].startswith("2091")
     person.fact("Be concise.")
     assert person.fact("Be concise.", layer="identity")["layer"] == "identity"
+
+
+def test_a_text_sent_again_does_not_undo_a_correction_even_after_part_of_it_was_deleted(person):
+    text = "I live in York. I like figs."
+    home, taste = person.remember(text)["memories"]
+    person.post("/v1/correct", id=home["id"], text="I live in Hull.")
+    person.post("/v1/delete", ids=[taste["id"]])
+    person.remember(text)
+    assert person.texts(layer="semantic") == ["I live in Hull."]

@@ -61,7 +61,9 @@ async def _repeated(unit: Unit, new: Arrival, thread: Thread) -> Arrival | None:
     records = Records(unit.tenant)
     turns = await records.get(same[-1].memory_ids)
     whole = len(turns) == len(same[-1].memory_ids) and not any(turn.cut_at for turn in turns.values())
-    return same[-1] if whole and not await records.outdated(turns) else None
+    statuses = await records.claim_statuses(turns)
+    # As a new statement, it would undo the correction.
+    return same[-1] if "corrected" in statuses or (whole and "superseded" not in statuses) else None
 
 
 class Intake:

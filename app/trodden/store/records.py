@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, bindparam, exists, literal_column, tuple_
+from sqlalchemy import ColumnElement, bindparam, literal_column, tuple_
 from sqlalchemy.dialects.postgresql import insert
 
 from trodden.domain.memory import Category, SensitiveSpan
@@ -87,15 +87,11 @@ class Records(Repository):
         )
         return list((await self.run(statement)).scalars())
 
-    async def outdated(self, turn_ids: Iterable[str]) -> bool:
-        """Whether a claim from one of these turns has been superseded."""
-        claim = self.select(memories, memories.c.id).where(
-            memories.c.id == sources.c.memory_id, memories.c.status == "superseded"
+    async def claim_statuses(self, turn_ids: Iterable[str]) -> set[str]:
+        claims = self.select(sources, sources.c.memory_id).where(among(sources.c.episode_id, turn_ids))
+        return set(
+            (await self.run(self.select(memories, memories.c.status).where(memories.c.id.in_(claims)))).scalars()
         )
-        statement = self.select(sources, sources.c.memory_id).where(
-            among(sources.c.episode_id, turn_ids), exists(claim)
-        )
-        return bool((await self.run(statement.limit(1))).first())
 
 
 class Sources(Repository):
