@@ -30,9 +30,9 @@ from trodden.store.database import Database
 from trodden.store.users import Users
 
 _BASE, _COLD = 1_000, 10_000
-_QUESTIONS, _WARM_UP, _ROUND = 600, 30, 50
-_PEER_QUESTIONS = 100
-_COLD_STARTS = 5
+_QUESTIONS, _WARM_UP, _ROUND = 400, 30, 50
+_PEER_QUESTIONS = 50
+_COLD_STARTS = 3
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """`trodden serve`: the steps of a start, in the order that finds a fault soonest."""
 
+import gc
 import secrets
 import socket
 import sys
@@ -81,6 +82,7 @@ async def _serve(settings: Settings, servers: Servers, listener: socket.socket, 
         )
         if worker:
             await worker.ready()
+        gc.freeze()  # or a full collection would walk every imported object in the middle of some request
         listen(listener)
         key_file = stack.enter_context(local_key_file(settings, local_url(listener), local_key))
         # The admin key can be shown only once, so no step and no signal may come between making and printing it.
