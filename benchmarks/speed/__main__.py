@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import tempfile
 import time
 import tracemalloc
@@ -152,6 +153,7 @@ async def _index_bytes(url: str, handle: str) -> int:
     await indexes.load(user)  # once beforehand, so that statements and imports are not counted
     tracemalloc.start()
     await indexes.load(user)
+    gc.collect()
     size, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     await database.close()

@@ -22,6 +22,19 @@ from trodden.store.tenant import Repository, Tenant, among
 
 _COMPUTED = ("text", "status", "sources", "superseded_by", "conflicts_with", "key", "effect")
 _PLAIN = [field.name for field in fields(Memory) if field.name not in _COMPUTED]
+# Many rows hold the same value in these, and a loaded index need keep only one copy.
+_REPEATED = (
+    "layer",
+    "kind",
+    "origin",
+    "status",
+    "authority",
+    "source",
+    "role",
+    "speaker",
+    "conversation",
+    "captured_at",
+)
 
 
 @cache
@@ -54,6 +67,21 @@ def _columns(governs: bool) -> list[ColumnElement[Any]]:
     ]
 
 
+# Many rows hold the same value in these, and a loaded index need keep only one copy.
+_REPEATED = (
+    "layer",
+    "kind",
+    "origin",
+    "status",
+    "authority",
+    "source",
+    "role",
+    "speaker",
+    "conversation",
+    "captured_at",
+)
+
+
 @cache
 def _by_id(governs: bool) -> Select[*tuple[Any, ...]]:
     reader = Reader(User(user_id=UUID(int=0), handle=""), governs)
@@ -66,6 +94,7 @@ class Views(Repository):
         super().__init__(tenant)
         self.reader = reader
         self._allowed = reader.user.categories("allow")
+        self._shared: dict[object, Any] = {}
 
     def statement(self, status: ColumnElement[str] = STATUS) -> Select[*tuple[Any, ...]]:
         """Rows for `memory`."""
@@ -74,16 +103,16 @@ class Views(Repository):
 
     def memory(self, row: RowMapping) -> Memory:
         values = {name: row[name] for name in _PLAIN}
+        values |= {name: self._shared.setdefault(row[name], row[name]) for name in _REPEATED}
         if not self.reader.governs:
             values["sensitivity"] = tuple(category for category in row["sensitivity"] if category in self._allowed)
         if row["recipe"]:
             values["key"], values["effect"] = row["recipe"]
         text = readable(row["text"])
-        itself = [(row["id"], row["ref"], row["conversation"], text)] if row["layer"] == "episodic" else []
+        itself = [(row["id"], row["ref"], values["conversation"], text)] if row["layer"] == "episodic" else []
         return Memory(
             **values,
             text=text,
-            status=row["status"],
             superseded_by=row["superseded_by"],
             conflicts_with=tuple(row["conflicts_with"] or ()),
             sources=tuple(

@@ -1,6 +1,5 @@
 """One user's links, by the memory at either end."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -45,18 +44,19 @@ class Graph:
             self._edges += len(kept) - len(ends)
             if kept:
                 self._ends[neighbour], self._ways[neighbour] = [ends[at] for at in kept], [ways[at] for at in kept]
+        ids: dict[str, str] = {}  # so that an id with many links is held once
         for link in links:
+            start, end = ids.setdefault(link.from_id, link.from_id), ids.setdefault(link.to_id, link.to_id)
             given = link.evidence == CALLER
-            self._add(link.from_id, link.to_id, Way(link.relation, link.confidence, given, False))
-            self._add(link.to_id, link.from_id, Way(link.relation, link.confidence, given, True))
+            self._add(start, end, Way(link.relation, link.confidence, given, False))
+            self._add(end, start, Way(link.relation, link.confidence, given, True))
 
     def _add(self, memory_id: str, other: str, way: Way) -> None:
-        memory_id = sys.intern(memory_id)
         ends, ways = self._ends.setdefault(memory_id, []), self._ways.setdefault(memory_id, [])
         place = len(ways)
         while not way.given and place and ways[place - 1].given:
             place -= 1
-        ends.insert(place, sys.intern(other))
+        ends.insert(place, other)
         # A caller's label is their own words, so it must not outlive its link in the shared table.
         ways.insert(place, way if way.given else self._shared.setdefault(way, way))
         self._edges += 1
