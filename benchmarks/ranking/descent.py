@@ -62,7 +62,7 @@ def _descend(tables: Floats, slope: Slope, recipe: Recipe, chance: np.random.Gen
         gradients = (d @ x, x.T @ inner, inner.sum(axis=0), d @ active, d.sum(keepdims=True))
         rate = recipe.rate * min(1, 2 * (1 - step / steps))
         for weight, gradient, decay, mean, square in zip(weights, gradients, decays, means, squares, strict=True):
-            gradient = gradient + decay * weight
+            gradient = gradient + np.asarray(decay) * weight
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient * gradient - square)
             weight -= rate * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-7)

@@ -36,7 +36,7 @@ def line_up(
         if arrival.ref_digest:
             same_ref = by_ref[arrival.ref_digest]
             same_text = [twin for twin in same_ref if twin.digest == arrival.digest]
-            twins[index] = (same_text or same_ref or [None])[-1]
+            twins[index] = (same_text or same_ref)[-1] if same_ref else None
         elif message.role == "system":
             # A system prompt heads every window, wherever the window has slid to.
             twins[index] = next(iter(by_digest[arrival.digest]), None)

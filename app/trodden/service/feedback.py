@@ -96,4 +96,4 @@ async def _credit(unit: Unit, recall: Recall, steps: Sequence[Step], reward: flo
         rows = TrailRows(unit.tenant)
         await rows.save(credited(await rows.touching(seen), steps, reward, kind=kind, kind_id=recall.id, now=unit.now))
         await Users(unit.tenant).count_lesson()
-    return steps
+    return list(steps)

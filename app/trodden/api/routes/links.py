@@ -107,7 +107,7 @@ async def give_feedback(body: FeedbackRequest, call: Keyed) -> Credit:
         recall_id=body.recall_id,
         reward=body.reward,
         used=body.used,
-        baseline=body.baseline and (body.baseline.recall_id, body.baseline.reward),
+        baseline=(body.baseline.recall_id, body.baseline.reward) if body.baseline else None,
         judge=body.judge,
     )
     return Credit.model_validate(await feedback.give_feedback(call.service, call.caller, given))

@@ -28,7 +28,8 @@ def kind_of(query: Query, speakers: Sequence[int], best_text: str) -> bytes:
     topic = sorted(pieces - {word.piece for word in names} or pieces)
     vector = unit(query.pieces[topic].sum(axis=0)) if topic else query.vector
     terms = np.array([*(word.term for word in names), *[0] * _NAMES][:_NAMES], "<u4")
-    return terms.tobytes() + np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes()
+    levels = np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8)
+    return b"".join((terms.tobytes(), levels.tobytes()))
 
 
 class Kinds:
