@@ -39,6 +39,13 @@ class User:
     """The events that any subscription wants. Kept here so that a user with none pays no query for them."""
     created_at: datetime | None = None
     """None for a user who has been named but has not written yet."""
+    era: str = ""
+    """Changes whenever the database may have gone back in time, after which a version can mean something else."""
+
+    @property
+    def lineage(self) -> tuple[bytes, str]:
+        """Two versions can be compared only while this stays the same."""
+        return self.secret, self.era
 
     @property
     def zone(self) -> ZoneInfo:

@@ -28,7 +28,7 @@ _HEAD_START_S = 0.05
 
 @dataclass(slots=True)
 class UserIndex:
-    secret: bytes
+    lineage: tuple[bytes, str]
     version: int
     shown: Index
     withheld: Index
@@ -71,7 +71,7 @@ class Indexes:
         None means that it is loading, or does not fit.
         """
         index = self._loaded.get(user.user_id)
-        if index is not None and index.secret != user.secret:
+        if index is not None and index.lineage != user.lineage:
             del self._loaded[user.user_id]
             index = None
         if index is not None:
@@ -104,7 +104,7 @@ class Indexes:
     async def scrub(self, user_id: UUID, user: User | None) -> None:
         """Rid the user's index of what has been deleted, without waiting for their next question."""
         index = self._loaded.get(user_id)
-        if index is None or (user and user.secret == index.secret and user.erased_version <= index.version):
+        if index is None or (user and user.lineage == index.lineage and user.erased_version <= index.version):
             return
         if user is None or not await self._catch_up(user_id, index, PAGE):
             self._loaded.pop(user_id, None)
@@ -130,7 +130,7 @@ class Indexes:
 
     async def load(self, user: User) -> UserIndex | None:
         """Pages are read at different moments. That is safe: whatever changes meanwhile is logged after `version`."""
-        index = UserIndex(user.secret, user.version, Index(self._dimension), Index(self._dimension))
+        index = UserIndex(user.lineage, user.version, Index(self._dimension), Index(self._dimension))
         for after_seq in range(0, user.last_seq, PAGE):
             async with reading(self._database, user.user_id) as tenant:
                 batch = await Searchable(tenant, user).between(after_seq, after_seq + PAGE)
@@ -147,7 +147,7 @@ class Indexes:
         async with index.catching_up:
             async with reading(self._database, user_id) as tenant:
                 user = await Users(tenant).get()
-                if user is None or user.secret != index.secret:
+                if user is None or user.lineage != index.lineage:
                     return False
                 changed = await Changes(tenant).since(index.version, most and most + 1)
                 if most and len(changed) > most:

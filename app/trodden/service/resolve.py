@@ -147,7 +147,7 @@ def _exploration(user: User, question: Question) -> int | None:
 def _cache_key(user: User, question: Question, options: Options, now: datetime) -> bytes:
     # With no `now` given, "today" and "this morning" move with the clock, so such a ranking lasts for its minute.
     minute = None if "now" in options.as_sent else int(now.timestamp()) // 60
-    return user.digest("ranking", user.version, user.learned_version, question.text, options.as_sent, minute)
+    return user.digest("ranking", user.era, user.version, user.learned_version, question.text, options.as_sent, minute)
 
 
 def _as_it_stands(memory: Memory, now: datetime) -> Memory:

@@ -128,7 +128,7 @@ async def _search_postgres(service: Service, asked: Search) -> Found:
         )
         batch = Batch(found.entries, await Searchable(tenant, user).withheld(), found.links)
     part = UserIndex(
-        user.secret, user.version, Index(dimension, Corpus(found.size, found.frequencies)), Index(dimension)
+        user.lineage, user.version, Index(dimension, Corpus(found.size, found.frequencies)), Index(dimension)
     )
     await service.indexes.teach(part, user)
 

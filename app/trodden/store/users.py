@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import RowMapping, bindparam, exists, literal, select
+from sqlalchemy import RowMapping, Text, bindparam, exists, literal, literal_column, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -19,17 +19,20 @@ from trodden.store.tables.users import keys, users
 from trodden.store.tenant import Repository, among, row_of
 
 _KEY_FIELDS = [field.name for field in fields(Key)]
+# A restore or a failover brings another run of the server, or else another table.
+_ERA = literal_column("concat(extract(epoch FROM pg_postmaster_start_time()), '/', users.tableoid)", Text).label("era")
+_USER = (*users.c, _ERA)
 _BACKLOG = exists().where(jobs.c.user_id == users.c.user_id, jobs.c.kind == "index").label("backlog")
-_STANDING = select(users, _BACKLOG).where(users.c.user_id == bindparam("user_id"))
+_STANDING = select(*_USER, _BACKLOG).where(users.c.user_id == bindparam("user_id"))
 _KEY_AND_STANDING = (
-    select(*(keys.c[name].label(f"key_{name}") for name in _KEY_FIELDS), users, _BACKLOG)
+    select(*(keys.c[name].label(f"key_{name}") for name in _KEY_FIELDS), *_USER, _BACKLOG)
     .select_from(keys.outerjoin(users, users.c.user_id == bindparam("user_id")))
     .where(keys.c.user_id == bindparam("owner_id"), keys.c.digest == bindparam("digest"))
 )
 
 
 def _user(row: RowMapping | None) -> User | None:
-    return User(**{column.name: row[column.name] for column in users.c}) if row and row["user_id"] else None
+    return User(**{column.name: row[column.name] for column in _USER}) if row and row["user_id"] else None
 
 
 class Users(Repository):
@@ -50,12 +53,13 @@ class Users(Repository):
         return Key(**{name: row[f"key_{name}"] for name in _KEY_FIELDS}), _user(row), row["backlog"]
 
     async def lock(self) -> User | None:
-        statement = select(users).where(self.mine(users)).with_for_update(key_share=True)
+        statement = select(*_USER).where(self.mine(users)).with_for_update(key_share=True)
         return _user((await self.run(statement)).mappings().first())
 
     async def create(self, user: User) -> bool:
         """False when the user is already there."""
         row = row_of(replace(user, secret=secrets.token_bytes(32), created_at=utcnow()))
+        del row["era"]
         return bool((await self.run(insert(users).values(row).on_conflict_do_nothing().returning(literal(1)))).first())
 
     async def set(self, **values: Any) -> None:
@@ -106,7 +110,7 @@ class Keys(Repository):
 
 async def users_among(connection: AsyncConnection, user_ids: list[UUID]) -> dict[UUID, User]:
     """For upkeep only: this crosses users."""
-    rows = await connection.execute(select(users).where(among(users.c.user_id, user_ids)))
+    rows = await connection.execute(select(*_USER).where(among(users.c.user_id, user_ids)))
     return {row["user_id"]: User(**row) for row in rows.mappings()}
 
 
