@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from opentelemetry import propagate, trace
-from prometheus_client import Counter, Histogram
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
 
 from trodden import __version__
 
@@ -14,8 +15,21 @@ REQUEST_SECONDS = Histogram("trodden_request_seconds", "Time to answer.", ["rout
 RESOLVE_SECONDS = Histogram("trodden_resolve_seconds", "Time to resolve, by tier.", ["tier"], buckets=_SECONDS)
 STAGE_SECONDS = Histogram("trodden_stage_seconds", "Time in each stage of ranking.", ["stage"], buckets=_SECONDS)
 COST_CENTS = Counter("trodden_cost_cents", "What resolving pointers has cost.")
+INDEX_BYTES = Gauge("trodden_index_bytes", "What loaded indexes hold.", multiprocess_mode="livesum")
+INDEX_LOADS = Counter("trodden_index_loads", "Indexes that were read from Postgres.")
+METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+"""The variable by which the client library is told, before it is imported, to keep its numbers in shared files."""
 
 _tracers: list[trace.Tracer] = []
+
+
+def measured() -> bytes:
+    """The metrics above in Prometheus's format, summed over the processes of one `serve`."""
+    if METRICS_FOLDER not in os.environ:
+        return generate_latest()
+    registry = CollectorRegistry()
+    MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    return generate_latest(registry)
 
 
 @contextmanager

@@ -113,7 +113,7 @@ def test_a_lost_admin_key_is_replaced_while_the_server_runs(bare, new_database, 
     with Replica(new_database(), worker=False, data_dir=data_dir, admin_key=None) as replica:
         monkeypatch.setenv("TRODDEN_DATABASE_URL", replica.servers.database_url)
         assert "holds no admin key" in bare.refusal("keys", "reset-admin")
-        lost = replica.run(ensure_admin_key(replica.service))
+        lost = replica.run(ensure_admin_key(replica.settings, replica.service.database))
         new = bare.json("keys", "reset-admin")["key"]
         assert [Client(replica.url, key).http.get("/v1/users").status_code for key in (lost, new)] == [401, 200]
     monkeypatch.setenv("TRODDEN_ADMIN_KEY", ADMIN_KEY)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.support.browser import Tab
 from tests.support.client import Client
 from tests.support.replica import ADMIN_KEY
-from trodden.commands.api_process import _may_print_link
+from trodden.commands.serving import _may_print_link
 from trodden.domain.errors import Unauthenticated
 from trodden.service import sign_in
 

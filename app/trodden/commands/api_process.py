@@ -1,92 +1,88 @@
-"""`trodden serve`: the steps of a start, in the order that finds a fault soonest."""
+"""One process of the API: `serve` itself, or one of its children."""
 
 import gc
-import secrets
+import os
+import shutil
 import socket
-import sys
-from contextlib import AsyncExitStack
-from ipaddress import ip_address
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import uvloop
 
-from trodden.commands.listener import BACKLOG, bound, listen, local_url
-from trodden.commands.supervisor import supervised_worker
+from trodden.commands.listener import BACKLOG
+from trodden.commands.supervisor import as_child
 from trodden.commands.terminal import on_signal, say
-from trodden.commands.welcome import local_key_file, welcome
-from trodden.embedded.servers import Servers, open_servers, refuse_second_serve
+from trodden.embedded.servers import Servers, open_servers
 from trodden.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    import uvicorn
+
+    from trodden.service.core import Service
 
 # With the worker's, this stays within the 30 seconds that container hosts allow after SIGTERM.
 REQUEST_GRACE_S = 10
+PROCESS_GRACE_S = REQUEST_GRACE_S + 3
 # Longer than load balancers keep an idle connection, so that they never reuse one that is closing.
 KEEP_ALIVE_S = 75
+LOCAL_KEY_FILE, SIGN_IN_FILE = "local-key", "sign-in"
 
 
-def run_api(host: str, port: int, *, with_worker: bool) -> None:
-    settings = load_settings()
-    refuse_second_serve(settings)  # before the port, which that other serve probably has too
-    with bound(host, port) as listener, open_servers(settings, exclusive=True, progress=say) as servers:
-        uvloop.run(_serve(settings, servers, listener, with_worker))
-    say("Trodden has stopped.")
-
-
-def _may_print_link(listener: socket.socket) -> bool:
-    """Not into the log of a server that other machines can reach: whoever read it could become the admin."""
-    return ip_address(listener.getsockname()[0]).is_loopback or sys.stdout.isatty()
-
-
-async def _serve(settings: Settings, servers: Servers, listener: socket.socket, with_worker: bool) -> None:
-    from trodden.logs import configure_logs
-    from trodden.store.migrate import migrate
-
-    configure_logs()
-    say("Checking the database's tables")
-    await migrate(servers.database_url)
-
+def open_api(settings: Settings, servers: Servers, local_key: str) -> AbstractAsyncContextManager["Service"]:
     from trodden.wiring import open_service
 
-    local_key = secrets.token_urlsafe(32)
-    async with AsyncExitStack() as stack:
-        say("Loading the models")
-        service = await stack.enter_async_context(
-            open_service(
-                settings, servers.database_url, servers.redis_url, role="api", progress=say, local_key=local_key
-            )
-        )
-        worker = None
-        if with_worker:
-            # Only now, so that the worker finds the models they share downloaded and converted.
-            say("Starting the worker")
-            worker = await stack.enter_async_context(supervised_worker(servers))
+    urls = servers.database_url, servers.redis_url
+    return open_service(settings, *urls, role="api", progress=say, local_key=local_key)
 
-        # These load while the worker does.
-        import uvicorn
 
-        from trodden.api.app import create_app
-        from trodden.service.admin import ensure_admin_key
+def http_server(service: "Service") -> "uvicorn.Server":
+    import uvicorn
 
-        server = uvicorn.Server(
-            uvicorn.Config(
-                create_app(service),
-                http="httptools",
-                ws="none",
-                lifespan="on",
-                log_config=None,
-                log_level="warning",
-                access_log=False,  # a query string can hold remembered text
-                server_header=False,
-                backlog=BACKLOG,
-                timeout_keep_alive=KEEP_ALIVE_S,
-                timeout_graceful_shutdown=REQUEST_GRACE_S,
-            )
-        )
-        if worker:
-            await worker.ready()
-        gc.freeze()  # or a full collection would walk every imported object in the middle of some request
-        listen(listener)
-        key_file = stack.enter_context(local_key_file(settings, local_url(listener), local_key))
-        # The admin key can be shown only once, so no step and no signal may come between making and printing it.
+    from trodden.api.app import create_app
+
+    config = uvicorn.Config(
+        create_app(service),
+        http="httptools",
+        ws="none",
+        lifespan="on",
+        log_config=None,
+        log_level="warning",
+        access_log=False,  # a query string can hold remembered text
+        server_header=False,
+        backlog=BACKLOG,
+        timeout_keep_alive=KEEP_ALIVE_S,
+        timeout_graceful_shutdown=REQUEST_GRACE_S,
+    )
+    gc.freeze()  # or a full collection would walk every imported object in the middle of some request
+    return uvicorn.Server(config)
+
+
+def run_supervised(descriptor: int, shared: Path) -> None:
+    """Answer on the socket that `serve` passed down, with the local key and the sign-in that lie in `shared`."""
+    parent = os.getppid()
+    try:
+        with as_child(PROCESS_GRACE_S) as ready, socket.socket(fileno=descriptor) as listener:
+            listener.set_inheritable(False)
+            settings, local_key = load_settings(), (shared / LOCAL_KEY_FILE).read_text()
+            with open_servers(settings, exclusive=False, progress=say) as servers:
+                uvloop.run(_answer(open_api(settings, servers, local_key), listener, shared, ready))
+    finally:
+        if os.getppid() != parent:  # it was killed, and could not tidy up
+            shutil.rmtree(shared, ignore_errors=True)
+
+
+async def _answer(
+    opening: AbstractAsyncContextManager["Service"], listener: socket.socket, shared: Path, ready: Callable[[], None]
+) -> None:
+    from trodden.logs import configure_logs
+    from trodden.service.sign_in import SignIn
+
+    configure_logs()
+    async with opening as service:
+        server = http_server(replace(service, sign_in=SignIn(shared / SIGN_IN_FILE)))
         on_signal(lambda: setattr(server, "should_exit", True))
-        ticket = service.sign_in.new_ticket() if _may_print_link(listener) else None
-        say(welcome(local_url(listener), await ensure_admin_key(service), key_file, ticket))
+        ready()
         await server.serve([listener])

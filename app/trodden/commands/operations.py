@@ -1,5 +1,6 @@
 """The commands that run a deployment: `serve`, `work` and `migrate`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,12 +15,24 @@ def serve(
     host: Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 for every network.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 for any free one.")] = 8000,
     worker: Annotated[bool, typer.Option(help="Also run a worker. Without it, run `trodden work`.")] = True,
+    workers: Annotated[
+        int, typer.Option(min=1, max=256, help="How many API processes answer on the port; up to one a core.")
+    ] = 1,
 ) -> None:
     """Run the API and a worker, with an embedded Postgres and Valkey unless their URLs are set."""
     interrupt_on_signal()
-    from trodden.commands.api_process import run_api
+    from trodden.commands.serving import run_serve
 
-    run_api(host, port, with_worker=worker)
+    run_serve(host, port, processes=workers, with_worker=worker)
+
+
+@commands.command(hidden=True)
+def answer(listener: int, shared: Path) -> None:
+    """One of the API processes of `serve --workers`."""
+    interrupt_on_signal()
+    from trodden.commands.api_process import run_supervised
+
+    run_supervised(listener, shared)
 
 
 @commands.command()

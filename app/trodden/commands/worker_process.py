@@ -1,19 +1,13 @@
 """`trodden work`: a worker by itself, or as the child of `serve`."""
 
 import asyncio
-import os
-import signal
 import sys
-import threading
-import time
 from collections.abc import Callable
-from contextlib import suppress
 
 import uvloop
 
-from trodden.commands.supervisor import JOB_GRACE_S, READY
+from trodden.commands.supervisor import JOB_GRACE_S, as_child
 from trodden.commands.terminal import interrupt_on_signal, on_signal, say
-from trodden.domain.errors import StartupError
 from trodden.embedded.servers import Servers, open_servers
 from trodden.settings import Settings, load_settings
 
@@ -29,14 +23,10 @@ def run_alone() -> None:
 
 def run_supervised() -> None:
     """Run on the migrated servers that `serve` names in the environment, and report to it."""
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    try:
+    with as_child(JOB_GRACE_S) as ready:
         settings = load_settings()
         with open_servers(settings, exclusive=False, progress=say) as servers:
-            uvloop.run(_work(settings, servers, lambda: _report(READY)))
-    except StartupError as error:
-        _report(str(error))
-        sys.exit(1)
+            uvloop.run(_work(settings, servers, ready))
 
 
 async def _work(settings: Settings, servers: Servers, on_ready: Callable[[], None]) -> None:
@@ -59,16 +49,3 @@ async def _work(settings: Settings, servers: Servers, on_ready: Callable[[], Non
         on_signal(finish)
         on_ready()
         await run_worker(service, stop)
-
-
-def _report(line: str) -> None:
-    with suppress(BrokenPipeError):
-        os.write(sys.stdin.fileno(), line.encode(errors="replace"))
-
-
-def _end_with_parent() -> None:
-    with suppress(ConnectionResetError):
-        os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
-    time.sleep(JOB_GRACE_S)
-    os._exit(1)  # the job that is still running will be run again

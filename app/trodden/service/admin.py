@@ -6,8 +6,8 @@ from trodden.domain.errors import StartupError
 from trodden.domain.ids import DEFAULT_USER, user_id_of
 from trodden.domain.user import Caller, User
 from trodden.service.auth import ADMIN, new_token, token_digest
-from trodden.service.core import Service
 from trodden.service.unit import writing
+from trodden.settings import Settings
 from trodden.store.database import Database
 from trodden.store.installation import pin
 from trodden.store.tenant import Tenant
@@ -16,9 +16,9 @@ from trodden.store.users import Keys
 _SHORTEST_ADMIN_KEY = 8
 
 
-async def ensure_admin_key(service: Service) -> str | None:
+async def ensure_admin_key(settings: Settings, database: Database) -> str | None:
     """The admin key, if this call made it."""
-    if (configured := service.settings.admin_key) is not None:
+    if (configured := settings.admin_key) is not None:
         key = configured.get_secret_value().strip()
         if len(key) < _SHORTEST_ADMIN_KEY or not key.isascii():
             raise StartupError(
@@ -27,7 +27,7 @@ async def ensure_admin_key(service: Service) -> str | None:
             )
         return None
     user = User(user_id=user_id_of(DEFAULT_USER), handle=DEFAULT_USER)
-    async with writing(service.database, user.user_id, Caller(user=user, key=ADMIN)) as unit:
+    async with writing(database, user.user_id, Caller(user=user, key=ADMIN)) as unit:
         keys = Keys(unit.tenant)
         if await keys.has_admin():
             return None

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from collections import OrderedDict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,16 +13,21 @@ from trodden.domain.user import User
 from trodden.retrieve.index import Index
 from trodden.retrieve.walks.graph import Graph
 from trodden.retrieve.walks.trails import Trails
+from trodden.service.admission import Admission
 from trodden.service.background import Background
 from trodden.service.unit import reading
 from trodden.store.database import Database
 from trodden.store.entries import Batch, Changes, Searchable
 from trodden.store.trails import TrailRows
 from trodden.store.users import Users, users_among
+from trodden.telemetry import INDEX_BYTES, INDEX_LOADS
 
 PAGE = 500
 """Memories read at a time. A user with no more than this is loaded at once, which costs what a cold search would."""
 _LOADING_AT_ONCE = 2
+_MOST_WAITING = 8
+_BYTES_A_DIMENSION, _OTHER_BYTES = 3, 1800
+"""About what a memory takes in an index."""
 # Reading rows takes the event loop, so a load lets the request that set it off finish first.
 _HEAD_START_S = 0.05
 
@@ -39,6 +45,7 @@ class UserIndex:
     asked: deque[bytes] = field(default_factory=lambda: deque(maxlen=64))
     """The cache keys of the latest questions."""
     nbytes: int = 0
+    used_at: float = field(default_factory=time.monotonic)
     lock: threading.Lock = field(default_factory=threading.Lock)
     """Held, off the event loop, by whoever reads or changes the indexes and the graph."""
     catching_up: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -56,7 +63,9 @@ class Indexes:
         self._database, self._background = database, background
         self._dimension, self._max_bytes = dimension, max_bytes
         self._loaded: OrderedDict[UUID, UserIndex] = OrderedDict()
-        self._loading: set[UUID] = set()
+        self._loading: dict[UUID, int] = {}
+        """With the bytes that each is expected to take."""
+        self._admission = Admission()
         self._too_large: dict[UUID, int] = {}
         """Users who do not fit, with their `erased_version` then: only a delete can make them fit."""
         self._slots = asyncio.Semaphore(_LOADING_AT_ONCE)
@@ -68,24 +77,35 @@ class Indexes:
     async def current(self, user: User) -> tuple[UserIndex | None, bool]:
         """The user's index at their version or later, and whether it had to be read from Postgres just now.
 
-        None means that it is loading, or does not fit.
+        None means that it is loading, does not fit, or is not worth another's place.
         """
         index = self._loaded.get(user.user_id)
         if index is not None and index.lineage != user.lineage:
-            del self._loaded[user.user_id]
+            self._drop(user.user_id)
             index = None
         if index is not None:
             self._loaded.move_to_end(user.user_id)
+            index.used_at = time.monotonic()
             if index.version >= user.version or await self._catch_up(user.user_id, index, PAGE):
                 return index, False
         if not self.will_load(user):
             return None, False
         if user.last_seq <= PAGE:
             return await self.load(user), True
-        if user.user_id not in self._loading:
-            self._loading.add(user.user_id)
-            self._background.start(self._load_later(user, self._loaded.pop(user.user_id, None)))
+        self._consider(user, self._drop(user.user_id))
         return None, False
+
+    def _consider(self, user: User, stale: UserIndex | None) -> None:
+        if user.user_id in self._loading or len(self._loading) >= _MOST_WAITING:
+            return
+        expected = user.last_seq * (_BYTES_A_DIMENSION * self._dimension + _OTHER_BYTES)
+        oldest = next(iter(self._loaded.values()), None)
+        full = self.nbytes + sum(self._loading.values()) + expected > self._max_bytes
+        displacing = full and stale is None and oldest is not None
+        if displacing and oldest and not self._admission.may_displace(user.user_id, oldest.used_at):
+            return
+        self._loading[user.user_id] = expected
+        self._background.start(self._load_later(user, stale, displacing))
 
     async def teach(self, index: UserIndex, user: User) -> None:
         """Bring the index's trails up to the user's feedback."""
@@ -107,7 +127,7 @@ class Indexes:
         if index is None or (user and user.lineage == index.lineage and user.erased_version <= index.version):
             return
         if user is None or not await self._catch_up(user_id, index, PAGE):
-            self._loaded.pop(user_id, None)
+            self._drop(user_id)
 
     async def scrub_all(self) -> None:
         """Deletes made on other replicas reach this one here."""
@@ -117,19 +137,23 @@ class Indexes:
             for user_id in loaded:
                 await self.scrub(user_id, users.get(user_id))
 
-    async def _load_later(self, user: User, stale: UserIndex | None) -> None:
+    async def _load_later(self, user: User, stale: UserIndex | None, displacing: bool) -> None:
         try:
             await asyncio.sleep(_HEAD_START_S)
             async with self._slots:
+                began = time.monotonic()
                 if stale is not None and await self._catch_up(user.user_id, stale, None):
                     self._admit(user, stale)
                 else:
                     await self.load(user)
+                if displacing:
+                    self._admission.displaced(time.monotonic() - began)
         finally:
-            self._loading.discard(user.user_id)
+            del self._loading[user.user_id]
 
     async def load(self, user: User) -> UserIndex | None:
         """Pages are read at different moments. That is safe: whatever changes meanwhile is logged after `version`."""
+        INDEX_LOADS.inc()
         index = UserIndex(user.lineage, user.version, Index(self._dimension), Index(self._dimension))
         for after_seq in range(0, user.last_seq, PAGE):
             async with reading(self._database, user.user_id) as tenant:
@@ -165,11 +189,17 @@ class Indexes:
 
     def _admit(self, user: User, index: UserIndex) -> None:
         self._too_large.pop(user.user_id, None)
-        self._loaded[user.user_id] = index
+        self._loaded[user.user_id], index.used_at = index, time.monotonic()
         self._loaded.move_to_end(user.user_id)
         self._evict()
 
+    def _drop(self, user_id: UUID) -> UserIndex | None:
+        if (index := self._loaded.pop(user_id, None)) is not None:
+            INDEX_BYTES.set(self.nbytes)
+        return index
+
     def _evict(self) -> None:
-        excess = self.nbytes - self._max_bytes
-        while excess > 0:
-            excess -= self._loaded.popitem(last=False)[1].nbytes
+        held = self.nbytes
+        while held > self._max_bytes:
+            held -= self._loaded.popitem(last=False)[1].nbytes
+        INDEX_BYTES.set(held)

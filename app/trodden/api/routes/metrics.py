@@ -3,6 +3,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, gen
 
 from trodden.api.access import Keyed, keyed_router, needs
 from trodden.service.health import queue_standing
+from trodden.telemetry import measured
 
 router = keyed_router("Operations", prefix="")
 
@@ -23,5 +24,4 @@ async def get_metrics(call: Keyed) -> PlainTextResponse:
     for stage in standing.work:
         work.labels(stage.stage, "pending").set(stage.pending)
         work.labels(stage.stage, "failed").set(stage.failed)
-    Gauge("trodden_index_bytes", "This process's loaded indexes.", registry=now).set(call.service.indexes.nbytes)
-    return PlainTextResponse(generate_latest() + generate_latest(now), media_type=CONTENT_TYPE_LATEST)
+    return PlainTextResponse(measured() + generate_latest(now), media_type=CONTENT_TYPE_LATEST)
