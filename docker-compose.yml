@@ -12,6 +12,7 @@ x-trodden: &trodden
     TRODDEN_DATABASE_URL: postgres://trodden@postgres:5432/trodden?sslmode=disable
     # Kept out of the URL, where some characters would need escaping.
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?make one with openssl rand -hex 24}
+    TRODDEN_DATABASE_DIRECT_URL: ${TRODDEN_DATABASE_DIRECT_URL:-}
     TRODDEN_REDIS_URL: redis://redis:6379/0
     TRODDEN_ADMIN_KEY: ${TRODDEN_ADMIN_KEY:?make one with openssl rand -hex 24}
     TRODDEN_RATE_LIMIT: ${TRODDEN_RATE_LIMIT:-}

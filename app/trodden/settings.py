@@ -16,6 +16,7 @@ class Settings(BaseSettings):
     cache_dir: Path | None = None
     conda_channel: str = "conda-forge"
     database_url: SecretStr | None = None
+    database_direct_url: SecretStr | None = None
     redis_url: SecretStr | None = None
     admin_key: SecretStr | None = None
     secret_key: SecretStr | None = None

@@ -5,7 +5,7 @@ from alembic import command
 
 from tests.support.replica import fetch
 from trodden.domain.errors import StartupError
-from trodden.store.database import asyncpg_url
+from trodden.store.connections import asyncpg_url
 from trodden.store.migrate import alembic_config, migrate
 
 KEYS = """

@@ -1,5 +1,6 @@
 """Runs one batch of a user's work list through a stage, and records a failure where the caller can see it."""
 
+import random
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import timedelta
 from uuid import UUID
@@ -13,6 +14,9 @@ from trodden.store.work import FAILED_AFTER, Stage, Task, Work
 BATCH = 128
 BATCH_CHARS = 60_000
 _LONGEST_WAIT_S = 60.0
+_DIED = "A worker died each time that it had this in hand. It may need more memory."
+# Each try costs a worker. The spread parts the cause from whatever else was in hand then.
+_AFTER_DEATHS_S = (1_800, 3_600)
 
 
 def first_batch(tasks: Sequence[Task]) -> list[Task]:
@@ -50,6 +54,16 @@ async def run_stage(
         unexpected = StageError(f"The {stage} stage hit an unexpected {type(error).__name__}. See the worker's log.")
         await _fail(database, user_id, stage, tasks, unexpected)
     return timedelta()
+
+
+async def suspect_batch(database: Database, user_id: UUID, stage: Stage, *, repeatedly: bool) -> None:
+    """A worker died at this stage. Count that against its batch, so that a turn which kills workers is set aside."""
+    async with reading(database, user_id) as tenant:
+        tasks = first_batch(await Work(tenant).due(stage, BATCH))
+    if tasks and ((known := tasks[0].error == _DIED) or repeatedly):
+        last = known and tasks[0].attempts + 1 >= FAILED_AFTER
+        died = StageError(_DIED, retry_after_s=random.uniform(*_AFTER_DEATHS_S) if last else None)
+        await _fail(database, user_id, stage, tasks, died)
 
 
 async def _fail(database: Database, user_id: UUID, stage: Stage, tasks: list[Task], error: StageError) -> None:

@@ -95,7 +95,7 @@ async def reading(database: Database, user_id: UUID) -> AsyncIterator[Tenant]:
 @asynccontextmanager
 async def writing(database: Database, user_id: UUID, caller: Caller | None = None) -> AsyncIterator[Unit]:
     """Do no model work and no fetch inside: the user's other writes wait for it."""
-    async with database.transaction() as connection:
+    async with database.turn_of(user_id), database.transaction() as connection:
         tenant = Tenant(connection, user_id)
         users = Users(tenant)
         user = await users.lock()

@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, and_, case, func, select, tuple_
+from sqlalchemy import ColumnElement, Integer, and_, case, func, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -28,6 +28,9 @@ class Job:
     kind: str
     lease: str
     failures: int
+    """Runs in a row that failed, or were abandoned."""
+    abandoned: bool
+    """Whether the last run's worker stopped renewing its lease."""
 
 
 class Jobs(Repository):
@@ -48,17 +51,19 @@ class Queue:
     async def take(self, kinds: list[str]) -> Job | None:
         """Lease the job that has waited longest."""
         ready = (
-            select(jobs.c.user_id, jobs.c.kind)
+            select(jobs.c.user_id, jobs.c.kind, jobs.c.lease.is_not(None).label("abandoned"))
             .where(func.now() >= _READY_AT, among(jobs.c.kind, kinds))
             .order_by(_READY_AT)
             .limit(1)
             .with_for_update(skip_locked=True)
+            .cte()
         )
         statement = (
             jobs.update()
-            .where(tuple_(jobs.c.user_id, jobs.c.kind) == ready.scalar_subquery())
+            .where(jobs.c.user_id == ready.c.user_id, jobs.c.kind == ready.c.kind)
             .values(due_at=None, lease=new_id("run"), leased_until=func.now() + LEASE)
-            .returning(jobs.c.user_id, jobs.c.kind, jobs.c.lease, jobs.c.failures)
+            .values(failures=jobs.c.failures + ready.c.abandoned.cast(Integer))
+            .returning(jobs.c.user_id, jobs.c.kind, jobs.c.lease, jobs.c.failures, ready.c.abandoned)
         )
         row = (await self._connection.execute(statement)).first()
         return Job(*row) if row else None

@@ -28,6 +28,8 @@ async def migrate(database_url: str) -> None:
         await database.check()
         async with database.transaction() as connection:
             # Replicas that start together take turns, and all but the first find nothing to do.
+            # The lock lasts for the transaction, so it holds through a pooler too.
+            await connection.execute(text("SET LOCAL lock_timeout = 0"))
             await connection.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": _LOCK})
             await connection.run_sync(_upgrade)
     except exc.DBAPIError as error:

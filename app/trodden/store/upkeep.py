@@ -1,12 +1,14 @@
 """The operator's view and repairs. Unlike all else here, these cross users, and no user's request runs them."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
 
-from sqlalchemy import Text, func, literal, or_, select, text, true
+from sqlalchemy import Text, func, literal, null, or_, select, text, true
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from trodden.store.database import APPLICATION
+from trodden.store.connections import APPLICATION
 from trodden.store.tables.entries import entries, vectors
 from trodden.store.tables.jobs import jobs, work
 from trodden.store.tables.links import trails
@@ -32,6 +34,18 @@ class WorkOfStage:
     error: str | None
 
 
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """One user's work of one kind, which is set aside."""
+
+    user: str
+    kind: str
+    count: int
+    attempts: int
+    next_try: datetime | None
+    error: str | None
+
+
 class Upkeep:
     def __init__(self, connection: AsyncConnection) -> None:
         self._run = connection.execute
@@ -49,6 +63,17 @@ class Upkeep:
         failed = work.c.attempts >= FAILED_AFTER
         counts = func.count().filter(~failed), func.count().filter(failed), func.max(work.c.error).filter(failed)
         return [WorkOfStage(*row) for row in await self._run(select(work.c.stage, *counts).group_by(work.c.stage))]
+
+    async def failures(self, user_id: UUID | None) -> list[Failure]:
+        summary = func.count(), func.max(work.c.attempts), func.min(work.c.retry_at), func.max(work.c.error)
+        of_work = select(users.c.handle, work.c.stage, *summary).join_from(
+            work, users, work.c.user_id == users.c.user_id
+        )
+        of_work = of_work.where(work.c.attempts >= FAILED_AFTER).group_by(users.c.handle, work.c.stage)
+        of_jobs = select(users.c.handle, jobs.c.kind, literal(1), jobs.c.failures, jobs.c.due_at, null())
+        of_jobs = of_jobs.join_from(jobs, users, jobs.c.user_id == users.c.user_id).where(jobs.c.failures > 0)
+        whose = users.c.user_id == user_id if user_id else true()
+        return [Failure(*row) for rows in (of_work, of_jobs) for row in await self._run(rows.where(whose))]
 
     async def setting(self, name: str) -> str | None:
         return (await self._run(select(installation.c.value).where(installation.c.name == name))).scalar()

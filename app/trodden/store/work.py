@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Literal
+from typing import Literal, get_args
 
 from sqlalchemy import func, or_
 from sqlalchemy.dialects.postgresql import insert
@@ -13,6 +13,7 @@ from trodden.store.tables.jobs import work
 from trodden.store.tenant import Repository, among
 
 Stage = Literal["index", "extract", "forget"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
 FAILED_AFTER = 3
 """Attempts after which work shows as failed. It is still tried, so that it finishes once the cause is mended."""
 
@@ -23,6 +24,7 @@ class Task:
     size: int
     bulk: bool
     attempts: int
+    error: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +45,7 @@ class Work(Repository):
     async def due(self, stage: Stage, limit: int) -> list[Task]:
         """Small writes first, then in order of arrival."""
         statement = (
-            self.select(work, work.c.memory_id, work.c.size, work.c.bulk, work.c.attempts)
+            self.select(work, work.c.memory_id, work.c.size, work.c.bulk, work.c.attempts, work.c.error)
             .where(work.c.stage == stage, or_(work.c.retry_at.is_(None), work.c.retry_at <= func.now()))
             .order_by(work.c.bulk, work.c.seq)
             .limit(limit)
@@ -52,7 +54,7 @@ class Work(Repository):
 
     async def latest_small(self, stage: Stage, limit: int) -> list[Task]:
         statement = (
-            self.select(work, work.c.memory_id, work.c.size, work.c.bulk, work.c.attempts)
+            self.select(work, work.c.memory_id, work.c.size, work.c.bulk, work.c.attempts, work.c.error)
             .where(work.c.stage == stage, ~work.c.bulk, work.c.attempts == 0)
             .order_by(work.c.seq.desc())
             .limit(limit)
@@ -71,6 +73,12 @@ class Work(Repository):
     async def fail(self, stage: Stage, memory_ids: Iterable[str], error: str, retry_after: timedelta) -> None:
         statement = self.update(work).where(work.c.stage == stage, among(work.c.memory_id, memory_ids))
         await self.run(statement.values(attempts=work.c.attempts + 1, error=error, retry_at=func.now() + retry_after))
+
+    async def retry_now(self) -> None:
+        await self.run(self.update(work).where(work.c.retry_at.is_not(None)).values(retry_at=None))
+
+    async def exceeds(self, tasks: int) -> bool:
+        return (await self.run(self.select(work, work.c.seq).offset(tasks).limit(1))).first() is not None
 
     async def progress(self, memory_ids: Iterable[str] | None = None, stage: Stage | None = None) -> Progress:
         failed = work.c.attempts >= FAILED_AFTER
