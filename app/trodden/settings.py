@@ -35,6 +35,10 @@ class Settings(BaseSettings):
     llm_input_cents_per_mtok: float = Field(default=300, ge=0, allow_inf_nan=False)
     llm_output_cents_per_mtok: float = Field(default=1500, ge=0, allow_inf_nan=False)
 
+    @property
+    def direct_url(self) -> str | None:
+        return self.database_direct_url.get_secret_value() if self.database_direct_url else None
+
 
 def load_settings() -> Settings:
     try:

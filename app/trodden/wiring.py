@@ -45,8 +45,7 @@ async def open_service(
     """The database must be migrated already."""
     async with AsyncExitStack() as stack:
         stack.enter_context(exported_traces())
-        direct_url = settings.database_direct_url.get_secret_value() if settings.database_direct_url else None
-        database, cache, background = Database(database_url, direct_url), Cache(redis_url), Background()
+        database, cache, background = Database(database_url, settings.direct_url), Cache(redis_url), Background()
         stack.push_async_callback(database.close)
         stack.push_async_callback(cache.close)
         stack.push_async_callback(background.close)

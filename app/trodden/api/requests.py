@@ -1,5 +1,6 @@
 """What every request passes through: an id, a bound on how much is in hand at once, and the last resort for a bug."""
 
+import errno
 import time
 
 from opentelemetry.trace import StatusCode
@@ -16,6 +17,7 @@ from trodden.telemetry import REQUEST_SECONDS, is_tracing, span
 
 MOST_REQUESTS = 512
 MOST_BODY_BYTES = 8 * MAX_BODY_BYTES
+_OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE)
 
 
 def _overloaded() -> Unavailable:
@@ -62,7 +64,10 @@ class Requests:
             except Exception as error:  # noqa: BLE001 - the server would log its message, which can quote a row
                 log_failure("request_failed", error)
                 # A reply that has begun is left unfinished, so the server drops the connection and the caller knows.
-                if not status:
+                if not status and isinstance(error, OSError) and error.errno in _OUT_OF_ROOM:
+                    full = Unavailable("This replica is out of disk or of open files. Try again.", retry_after_s=5)
+                    await reply_to(full)(scope, receive, watched)
+                elif not status:
                     detail = f"Trodden hit a bug. Its log has the place, under {request_id}."
                     await problem(500, "internal", "Trodden hit a bug", detail)(scope, receive, watched)
             finally:

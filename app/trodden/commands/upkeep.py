@@ -1,9 +1,10 @@
-"""`trodden doctor`, `reembed`, `backup` and `restore`. They open the servers themselves, with the server's settings."""
+"""`trodden doctor`, `failures`, `reembed`, `backup` and `restore`. They open the servers themselves."""
 
 import asyncio
 import shutil
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -48,7 +49,7 @@ def doctor() -> None:
 
     async def examine() -> list[Finding]:
         async with AsyncExitStack() as stack:
-            database, cache = Database(servers.database_url), Cache(servers.redis_url)
+            database, cache = Database(servers.database_url, settings.direct_url), Cache(servers.redis_url)
             stack.push_async_callback(database.close)
             stack.push_async_callback(cache.close)
             return [finding async for finding in diagnose(database, cache, settings.embedding_model)]
@@ -60,6 +61,51 @@ def doctor() -> None:
     for finding in findings:
         say(f"{'ok' if finding.sound else 'MEND':<6}{finding.subject:<10}{finding.detail}")
     raise typer.Exit(0 if all(finding.sound for finding in findings) else 1)
+
+
+@commands.command()
+def failures(
+    user: Annotated[str | None, typer.Option(help="Only this user's.")] = None,
+    retry: Annotated[bool, typer.Option("--retry", help="Have the workers try them again now.")] = False,
+) -> None:
+    """List the work and jobs that keep failing. They block nothing, and are tried again by themselves in time."""
+    from trodden.commands.display import show_table
+    from trodden.domain.errors import Unavailable
+    from trodden.service import failures as set_aside
+    from trodden.store.database import Database
+    from trodden.store.migrate import migrate
+
+    async def run() -> None:
+        await migrate(servers.database_url)
+        async with AsyncExitStack() as stack:
+            database = Database(servers.database_url)
+            stack.push_async_callback(database.close)
+            found = await set_aside.list_failures(database, user)
+            rows = [
+                (
+                    one.user,
+                    one.kind,
+                    one.count,
+                    one.attempts,
+                    _moment(one.next_try),
+                    one.error or "See the worker's log.",
+                )
+                for one in found
+            ]
+            show_table(("user", "kind", "count", "tries", "next try", "cause"), rows, "Nothing is failing.")
+            if retry and found:
+                await set_aside.retry(database, found)
+                say("They are due now, and stay on this list until a try succeeds.")
+
+    with _opened() as (_, servers):
+        try:
+            asyncio.run(run())
+        except Unavailable as error:
+            raise StartupError(error.detail) from None
+
+
+def _moment(at: datetime | None) -> str:
+    return at.isoformat(timespec="seconds") if at else "now"
 
 
 @commands.command()
@@ -76,7 +122,7 @@ def reembed() -> None:
 
     async def run() -> None:
         await migrate(servers.database_url)
-        database = Database(servers.database_url)
+        database = Database(settings.direct_url or servers.database_url)  # a pooler would hide who else is connected
         try:
             await begin_reembedding(database, settings.embedding_model)
         finally:

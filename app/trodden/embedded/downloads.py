@@ -8,12 +8,13 @@ import json
 import os
 import shutil
 import sys
-import threading
 from pathlib import Path
 
 import rattler
 from rattler import exceptions
 from rattler.package_streaming import download_and_extract
+
+from trodden.embedded.children import end_with_parent
 
 _FAILURES = (
     OSError,
@@ -55,14 +56,9 @@ def _gist(error: Exception) -> str:
     return ": ".join(dict.fromkeys([causes[0], causes[-1]]))
 
 
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
-
-
 def main() -> None:
     order = json.loads(sys.stdin.readline())
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()
     channel, folder = order["channel"], Path(order["folder"])
     try:
         if "choices" in order:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from trodden.domain.errors import StartupError
+from trodden.embedded.children import lifeline
 from trodden.embedded.locks import locked
 
 _GRAPH_VERSION = 1
@@ -41,20 +42,22 @@ def fetch_model(name: str, cache: Path, progress: Callable[[str], None]) -> Path
         return folder
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with locked(Path(f"{folder}.lock")):
+        with locked(Path(f"{folder}.lock")) as lock:
             if not folder.is_dir():
                 progress(f"Fetching the model {name} (first run only)")
-                _convert(name, folder)
+                _convert(name, folder, lock)
     except OSError as error:
         raise StartupError(f"Cannot write the model {name} to {folder.parent}: {error.strerror}.") from error
     return folder
 
 
-def _convert(name: str, folder: Path) -> None:
+def _convert(name: str, folder: Path, lock: int) -> None:
     partial = Path(f"{folder}.partial")
     partial.mkdir(exist_ok=True)
     command = [sys.executable, "-m", "trodden.providers.bert_graph", name, str(partial)]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    with lifeline() as stdin:
+        # The child shares the lock, so that no later start converts into the folder while it still writes there.
+        done = subprocess.run(command, stdin=stdin, pass_fds=[lock], capture_output=True, text=True, errors="replace")
     if done.returncode:
         shutil.rmtree(partial)
         causes = re.findall(r"^[\w.]*(?:Error|Exception|Timeout): (.+)", done.stderr, re.MULTILINE)

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
+from trodden.embedded.children import end_with_parent
+
 _FUSED = "com.microsoft"
 # Seven bits: without VNNI, x86 sums pairs of byte products in 16 bits, and full-range weights overflow them.
 _LARGEST_WEIGHT = 63
@@ -124,4 +126,5 @@ def convert(name: str, folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    end_with_parent()
     convert(sys.argv[1], Path(sys.argv[2]))

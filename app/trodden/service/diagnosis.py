@@ -22,6 +22,8 @@ class Finding:
 async def diagnose(database: Database, cache: Cache, model: str) -> AsyncIterator[Finding]:
     await database.check()
     yield Finding("Postgres", True, "answers")
+    if not database.has_sessions:
+        yield Finding("Pooler", False, "workers cannot listen through it. Set TRODDEN_DATABASE_DIRECT_URL")
     redis = await cache.ping()
     yield Finding("Redis", redis, "answers" if redis else "does not answer. Check TRODDEN_REDIS_URL")
     async with database.snapshot() as connection:
@@ -39,7 +41,7 @@ async def diagnose(database: Database, cache: Cache, model: str) -> AsyncIterato
     for kind in standing.jobs:
         if kind.failing:
             yield Finding(
-                "Jobs", False, f"{kind.failing} `{kind.kind}` jobs failed on their last run. See the worker's log"
+                "Jobs", False, f"{kind.failing} `{kind.kind}` jobs failed on their last run. See `trodden failures`"
             )
     for stage in standing.work:
         if stage.failed:

@@ -13,6 +13,7 @@ from trodden.domain.errors import Invalid, Unavailable
 from trodden.domain.imports import ImportOptions, ImportReport
 from trodden.domain.user import Caller
 from trodden.service.archive_import import import_export
+from trodden.service.backlog import refuse_if_behind
 from trodden.service.core import Service
 from trodden.service.history_import import import_history
 from trodden.service.unit import reading
@@ -26,6 +27,8 @@ async def import_file(
 
     The body is first put in a file with no name: memory stays flat, and a slow upload holds no lock.
     """
+    async with reading(service.database, caller.user.user_id) as tenant:
+        await refuse_if_behind(tenant, caller.user)
     report = ImportReport()
     with tempfile.TemporaryFile() as file:
         digest = await _spool(chunks, file)

@@ -57,9 +57,13 @@ class Unit:
         """The store as the acting key may see it."""
         return Views(self.tenant, Reader(self.user, self.governs))
 
+    @property
+    def last_seq(self) -> int:
+        return self.user.last_seq + self._added
+
     def next_seq(self) -> int:
         self._added += 1
-        return self.user.last_seq + self._added
+        return self.last_seq
 
     def note(
         self, action: Action, ids: Iterable[str], *, reason: str | None = None, related: str | None = None
@@ -76,8 +80,7 @@ class Unit:
         if self.changed or self.erased or self._added:
             version = self.user.version + 1
             erased_version = version if self.erased else self.user.erased_version
-            last_seq = self.user.last_seq + self._added
-            await Users(self.tenant).set(version=version, erased_version=erased_version, last_seq=last_seq)
+            await Users(self.tenant).set(version=version, erased_version=erased_version, last_seq=self.last_seq)
             await Changes(self.tenant).log(self.changed, version)
         if self.user.subscribed:
             await queue_notices(self.tenant, self.user, self.now, self.events, self.news)

@@ -11,6 +11,7 @@ from trodden.domain.errors import NotFound
 from trodden.domain.ids import LATEST
 from trodden.domain.memory import Category, Memory
 from trodden.domain.user import Caller
+from trodden.service.backlog import CHECKED_EVERY, refuse_if_behind
 from trodden.service.core import Service
 from trodden.service.unit import Unit, reading
 from trodden.store.arrivals import Writes
@@ -51,6 +52,8 @@ class Standing:
 
 async def record_write(unit: Unit, memory_ids: Sequence[str]) -> str:
     """A write is named after what it holds, so a repeat has the same id."""
+    if unit.last_seq // CHECKED_EVERY > unit.user.last_seq // CHECKED_EVERY:
+        await refuse_if_behind(unit.tenant, unit.user)
     write_id = f"wrt_{unit.user.digest('write', memory_ids).hex()}"
     await Writes(unit.tenant).add(write_id, memory_ids)
     unit.news.append(("write.finished", [write_id]))

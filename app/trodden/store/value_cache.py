@@ -12,14 +12,16 @@ LARGEST = 256 * 1024
 _TTL_S = 3600
 
 # A user's values share one hash, stamped with the version of their last delete. A fetch that began before a delete
-# carries an older stamp, so it cannot put back what the delete purged.
+# carries an older stamp, so it cannot put back what the delete purged. A purge empties the hash whatever its stamp,
+# which after a restore of the database can be from a future that never came.
 _KEEP = """
 local values, stamp, room = KEYS[1], tonumber(ARGV[1]), tonumber(ARGV[3])
 local held = tonumber(redis.call('HGET', values, 'stamp') or -1)
-if held > stamp then return 0 end
-if held < stamp then
+local purging = ARGV[4] == '' and #ARGV == 5
+if held > stamp and not purging then return 0 end
+if held < stamp or purging then
   redis.call('UNLINK', values)
-  redis.call('HSET', values, 'stamp', ARGV[1], 'bytes', 0)
+  redis.call('HSET', values, 'stamp', string.format('%d', math.max(held, stamp)), 'bytes', 0)
 end
 local function drop(field)
   local size = redis.call('HSTRLEN', values, field)

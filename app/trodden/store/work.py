@@ -77,8 +77,11 @@ class Work(Repository):
     async def retry_now(self) -> None:
         await self.run(self.update(work).where(work.c.retry_at.is_not(None)).values(retry_at=None))
 
-    async def exceeds(self, tasks: int) -> bool:
-        return (await self.run(self.select(work, work.c.seq).offset(tasks).limit(1))).first() is not None
+    async def exceeds(self, tasks: int, *, small: bool = False) -> bool:
+        statement = self.select(work, work.c.seq).offset(tasks).limit(1)
+        if small:
+            statement = statement.where(among(work.c.stage, STAGES), ~work.c.bulk)
+        return (await self.run(statement)).first() is not None
 
     async def progress(self, memory_ids: Iterable[str] | None = None, stage: Stage | None = None) -> Progress:
         failed = work.c.attempts >= FAILED_AFTER

@@ -24,6 +24,8 @@ from trodden.store.value_cache import ValueCache
 MUCH_USED = 5
 """Hits on one value, after which it is refreshed ahead of need."""
 _REDIS_BYTES_A_USER = 8 * 2**20
+MOST_FLIGHTS_A_USER = 256
+MOST_FLIGHTS = 1024
 _COUNT_AFTER_S = 0.25
 
 
@@ -37,8 +39,9 @@ class Flights:
         task = self._tasks.get(user_id, {}).get(key)
         return None if task is None or task.done() else task
 
-    def count(self, user_id: UUID) -> int:
-        return len(self._tasks.get(user_id, ()))
+    def is_full(self, user_id: UUID) -> bool:
+        own, everyone = len(self._tasks.get(user_id, ())), sum(map(len, self._tasks.values()))
+        return own >= MOST_FLIGHTS_A_USER or everyone >= MOST_FLIGHTS
 
     def start(self, user_id: UUID, key: object, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         def ended(task: asyncio.Task[Any]) -> None:

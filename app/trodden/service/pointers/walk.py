@@ -27,7 +27,6 @@ LATE = Unmet("max_latency_ms", "It was not ready by the deadline. A run that has
 _NOT_INSTALLED = Unmet("source", "Its resolver is not installed here.")
 _UNREADABLE = Unmet("source", "The blob cannot be read from the object store. Check TRODDEN_OBJECT_STORE_URL.")
 _CROWDED = Unmet("source", "Too many of this user's pointers are running at once. Try again shortly.")
-_MOST_FLIGHTS = 256
 _REPLY_S = 0.004
 """Waiting ends this long before the deadline, to leave time for the reply."""
 
@@ -215,7 +214,7 @@ class Walk:
             return Unmet("budget_cents", f"A run may cost up to {ceiling:.4g} cents, more than the budget has left.")
         # Only a free read is worth starting when its caller cannot wait for it.
         too_late = self._left() == 0 and (ceiling > 0 or may_write)
-        if (flight := flights.find(user_id, key)) or too_late or flights.count(user_id) >= _MOST_FLIGHTS:
+        if (flight := flights.find(user_id, key)) or too_late or flights.is_full(user_id):
             self._budget.settle(ceiling, 0)
             return (flight, None) if flight else LATE if too_late else _CROWDED
         return flights.start(user_id, key, fly(self._service, task, may_write=may_write)), ceiling
