@@ -8,7 +8,7 @@ import typer
 
 from trodden import __version__
 from trodden.commands import access, mcp, memories, operations, trace, transfer, upkeep
-from trodden.domain.errors import StartupError
+from trodden.domain.errors import StartupError, Unavailable
 
 app = typer.Typer(
     help="Trodden: a memory service for AI agents. Settings are read from TRODDEN_* variables.",
@@ -45,5 +45,5 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(prog_name="trodden")
-    except StartupError as error:
+    except (StartupError, Unavailable) as error:
         sys.exit(f"trodden: {' '.join(str(error).splitlines())}")

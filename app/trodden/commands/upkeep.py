@@ -42,7 +42,8 @@ def _opened(*, exclusive: bool = False, embedded_only: bool = False) -> Iterator
 @commands.command()
 def doctor() -> None:
     """Check the servers, the tables, the vectors, the queue and the disk. Exits with 1 if something needs mending."""
-    from trodden.embedded.folders import data_dir
+    from trodden.embedded.folders import cache_dir, data_dir
+    from trodden.providers.embedders import name_of_vectors
     from trodden.service.diagnosis import Finding, diagnose
     from trodden.store.cache import Cache
     from trodden.store.database import Database
@@ -52,9 +53,10 @@ def doctor() -> None:
             database, cache = Database(servers.database_url, settings.direct_url), Cache(servers.redis_url)
             stack.push_async_callback(database.close)
             stack.push_async_callback(cache.close)
-            return [finding async for finding in diagnose(database, cache, settings.embedding_model)]
+            return [finding async for finding in diagnose(database, cache, vectors)]
 
     with _opened() as (settings, servers):
+        vectors = name_of_vectors(settings, cache_dir())
         findings, folder = asyncio.run(examine()), data_dir(settings)
     free = shutil.disk_usage(folder).free
     findings.append(Finding("Disk", free > _LOW_DISK, f"{free / 1e9:.1f} GB free for {folder}"))
@@ -70,7 +72,6 @@ def failures(
 ) -> None:
     """List the work and jobs that keep failing. They block nothing, and are tried again by themselves in time."""
     from trodden.commands.display import show_table
-    from trodden.domain.errors import Unavailable
     from trodden.service import failures as set_aside
     from trodden.store.database import Database
     from trodden.store.migrate import migrate
@@ -98,10 +99,7 @@ def failures(
                 say("They are due now, and stay on this list until a try succeeds.")
 
     with _opened() as (_, servers):
-        try:
-            asyncio.run(run())
-        except Unavailable as error:
-            raise StartupError(error.detail) from None
+        asyncio.run(run())
 
 
 def _moment(at: datetime | None) -> str:
@@ -114,7 +112,7 @@ def reembed() -> None:
     from rich.progress import Progress
 
     from trodden.embedded.folders import cache_dir
-    from trodden.providers.embedder import load_embedder
+    from trodden.providers.embedders import open_embedder
     from trodden.service.reembedding import begin_reembedding, finish_reembedding
     from trodden.store.database import Database
     from trodden.store.migrate import migrate
@@ -124,7 +122,7 @@ def reembed() -> None:
         await migrate(servers.database_url)
         database = Database(settings.direct_url or servers.database_url)  # a pooler would hide who else is connected
         try:
-            await begin_reembedding(database, settings.embedding_model)
+            await begin_reembedding(database, embedder.name)
         finally:
             await database.close()
         async with open_service(settings, servers.database_url, servers.redis_url, role="api", progress=say) as service:
@@ -138,9 +136,10 @@ def reembed() -> None:
                 await finish_reembedding(service, show)
 
     with _opened(exclusive=True) as (settings, servers):
-        load_embedder(settings.embedding_model, cache_dir(), say)  # so that a misspelt name discards nothing
+        embedder = open_embedder(settings, cache_dir(), say)  # first, so that a misspelt name discards nothing
+        embedder.close()
         asyncio.run(run())
-    say(f"Every memory is embedded with {settings.embedding_model}.")
+    say(f"Every memory is embedded with {embedder.name}.")
 
 
 @commands.command()

@@ -39,9 +39,11 @@ class Flights:
         task = self._tasks.get(user_id, {}).get(key)
         return None if task is None or task.done() else task
 
+    def count(self, user_id: UUID) -> int:
+        return len(self._tasks.get(user_id, ()))
+
     def is_full(self, user_id: UUID) -> bool:
-        own, everyone = len(self._tasks.get(user_id, ())), sum(map(len, self._tasks.values()))
-        return own >= MOST_FLIGHTS_A_USER or everyone >= MOST_FLIGHTS
+        return self.count(user_id) >= MOST_FLIGHTS_A_USER or sum(map(len, self._tasks.values())) >= MOST_FLIGHTS
 
     def start(self, user_id: UUID, key: object, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         def ended(task: asyncio.Task[Any]) -> None:

@@ -26,7 +26,7 @@ T = TypeVar("T")
 LATE = Unmet("max_latency_ms", "It was not ready by the deadline. A run that has begun goes on for the next caller.")
 _NOT_INSTALLED = Unmet("source", "Its resolver is not installed here.")
 _UNREADABLE = Unmet("source", "The blob cannot be read from the object store. Check TRODDEN_OBJECT_STORE_URL.")
-_CROWDED = Unmet("source", "Too many of this user's pointers are running at once. Try again shortly.")
+_CROWDED = Unmet("source", "Too many pointers are running at once. Try again shortly.")
 _REPLY_S = 0.004
 """Waiting ends this long before the deadline, to leave time for the reply."""
 
