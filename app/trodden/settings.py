@@ -24,6 +24,9 @@ class Settings(BaseSettings):
     index_memory_mb: int = Field(default=512, ge=0)
     recall_days: int = Field(default=90, ge=1, le=36_500)
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    embedding_base_url: str | None = None
+    embedding_api_key: SecretStr | None = None
+    embedding_dimensions: int | None = Field(default=None, ge=1, le=16_000)
     fetch_allow: str = ""
     object_store_url: str | None = None
     pointer_quota_mb: float = Field(default=256, gt=0, allow_inf_nan=False)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from typing import Literal
@@ -11,7 +12,7 @@ from trodden.embedded.folders import cache_dir, data_dir
 from trodden.embedded.packages import parser_model
 from trodden.extract.extractor import Extractor
 from trodden.extract.model.extractor import ModelExtractor
-from trodden.providers.embedder import load_embedder
+from trodden.providers.embedders import open_embedder
 from trodden.providers.language import open_language_model
 from trodden.providers.outbound import AddressRule, Outbound
 from trodden.providers.parser import load_parser
@@ -30,6 +31,7 @@ from trodden.store.database import Database
 from trodden.telemetry import exported_traces
 
 _SCRUB_EVERY_S = 2
+_THREADS_WITH_AN_ENDPOINT = 64
 
 
 @asynccontextmanager
@@ -45,6 +47,8 @@ async def open_service(
     """The database must be migrated already."""
     async with AsyncExitStack() as stack:
         stack.enter_context(exported_traces())
+        if settings.embedding_base_url:  # each call waits in a thread, and there are only a few by default
+            asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS_WITH_AN_ENDPOINT))
         database, cache, background = Database(database_url, settings.direct_url), Cache(redis_url), Background()
         stack.push_async_callback(database.close)
         stack.push_async_callback(cache.close)
@@ -56,8 +60,9 @@ async def open_service(
             progress("Redis does not answer. Trodden works without it, more slowly. Check TRODDEN_REDIS_URL.")
 
         # The model loads first, so that a misspelt name is never recorded as the database's model.
-        embedder = await asyncio.to_thread(load_embedder, settings.embedding_model, cache_dir(), progress)
-        await check_embedding_model(database, settings.embedding_model)
+        embedder = await asyncio.to_thread(open_embedder, settings, cache_dir(), progress)
+        stack.callback(embedder.close)
+        await check_embedding_model(database, embedder.name)
         service = Service(
             settings=settings,
             database=database,

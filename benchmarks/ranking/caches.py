@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from trodden.providers.bert import Bert, fetch_model
-from trodden.providers.embedder import Embedder, Embedding
+from trodden.providers.embedder import Embedding, LocalEmbedder
 from trodden.providers.reranker import MODEL, Reranker
 
 T = TypeVar("T")
@@ -34,14 +34,14 @@ class Shelf:
         return value
 
 
-class ShelvedEmbedder(Embedder):
+class ShelvedEmbedder(LocalEmbedder):
     def __init__(self, name: str, models: Path, shelf: Shelf) -> None:
         self._shelf = shelf
         super().__init__(name, Bert(fetch_model(name, models, print)))
 
     def embed_parts(self, parts: Sequence[str], max_tokens: int, *, query: bool = False) -> Embedding:
         def embed() -> Embedding:
-            made = Embedder.embed_parts(self, parts, max_tokens, query=query)
+            made = LocalEmbedder.embed_parts(self, parts, max_tokens, query=query)
             return Embedding(made.whole, made.parts.astype(np.float16))
 
         kept = self._shelf.keep((self.name, list(parts), max_tokens, query), embed)

@@ -58,3 +58,11 @@ def test_the_reranker_tells_an_answer_from_a_passage_on_the_same_topic():
     score = load_reranker(cache_dir(), print).score
     asked = "How many people live in Berlin?"
     assert score(asked, "Berlin has 3.5 million inhabitants.") > 0 > score(asked, "Berlin is known for its museums.")
+
+
+def test_a_model_that_pools_another_way_is_refused_and_not_run_wrongly(tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "bert", "hidden_act": "gelu"}')
+    (tmp_path / "1_Pooling").mkdir()
+    (tmp_path / "1_Pooling/config.json").write_text('{"pooling_mode_max_tokens": true}')
+    with pytest.raises(StartupError, match="serve it from an endpoint"):
+        load_embedder(str(tmp_path), tmp_path, print)

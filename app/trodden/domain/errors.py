@@ -76,5 +76,9 @@ class Unavailable(RequestError):
     status, code, title = 503, "unavailable", "The service cannot answer now"
 
 
+class EmbeddingFailed(Unavailable):
+    """The embedding endpoint failed. With no `retry_after_s`, waiting will not help."""
+
+
 class DeadlineMissed(RequestError):
     status, code, title = 504, "deadline_missed", "The answer was not ready in time"

@@ -68,23 +68,12 @@ def _convert(name: str, folder: Path, lock: int) -> None:
     partial.rename(folder)
 
 
-class Bert:
-    """Safe to share between threads; each call uses one core.
-
-    Texts are run one at a time. Activations are quantised by call, so a batch would change each text's numbers.
-    """
+class Vocabulary:
+    """A model's tokenizer, of whatever kind: WordPiece, or SentencePiece for most multilingual ones."""
 
     def __init__(self, folder: Path) -> None:
-        self.card = Card(**json.loads((folder / "card.json").read_bytes()))
         self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
         self.opening, self.closing = self._tokenizer.encode("", padding=None, truncation=None).ids
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_mem_pattern = False
-        # The graph is fused already, and the optimiser's SkipLayerNormalization is five times slower than its parts.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
-        self._positions = np.arange(self.card.max_tokens, dtype=np.int64)[None]
 
     def tokenize(self, text: str, limit: int) -> list[int]:
         """At most `limit` ids. "[SEP]" and its like are ordinary text."""
@@ -92,7 +81,29 @@ class Bert:
         encoding = self._tokenizer.encode(
             text, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None
         )
-        return list(encoding.ids[:limit])
+        # SentencePiece has "</s>" among its ordinary pieces too.
+        return [token for token in encoding.ids[:limit] if token != self.opening and token != self.closing]
+
+    def knows(self, word: str) -> bool:
+        return len(self.tokenize(word, 2)) == 1
+
+
+class Bert(Vocabulary):
+    """Safe to share between threads; each call uses one core.
+
+    Texts are run one at a time. Activations are quantised by call, so a batch would change each text's numbers.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.card = Card(**json.loads((folder / "card.json").read_bytes()))
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False
+        # The graph is fused already, and the optimiser's SkipLayerNormalization is five times slower than its parts.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self._positions = np.arange(self.card.max_tokens, dtype=np.int64)[None]
 
     def run(self, first: Sequence[int], second: Sequence[int] | None = None) -> NDArray[np.float32]:
         """An encoder's state for each token, the opening and closing ones included; or a classifier's one row."""

@@ -21,6 +21,7 @@ _FUSED = "com.microsoft"
 _LARGEST_WEIGHT = 63
 # The E5 models were trained with these prefixes and do not say so in any file.
 _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
+_POOLINGS = {"mean", "mean_tokens", "mean_sqrt_len_tokens", "cls", "cls_token"}
 
 
 class _Graph:
@@ -102,22 +103,31 @@ def _optional_settings(name: str, file: str, downloads: Path) -> dict[str, Any]:
         raise
 
 
+def _usual_name(key: str) -> str:
+    """Older checkpoints keep TensorFlow's names."""
+    return key.removeprefix("bert.").replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias")
+
+
 def convert(name: str, folder: Path) -> None:
     downloads = folder / "downloads"
     config = json.loads(_fetch(name, "config.json", downloads).read_bytes())
     if config.get("model_type") != "bert" or config.get("hidden_act") != "gelu":
         raise ValueError(f"it is a {config.get('model_type')} model, and only BERT models are supported")
+    pooling = _optional_settings(name, "1_Pooling/config.json", downloads)
+    modes = {mode.removeprefix("pooling_mode_") for mode, on in pooling.items() if on is True and "_mode_" in mode}
+    modes |= {pooling["pooling_mode"]} if isinstance(pooling.get("pooling_mode"), str) else set()
+    if _optional_settings(name, "2_Dense/config.json", downloads) or len(modes) > 1 or modes - _POOLINGS:
+        raise ValueError("its vector is neither the mean of its tokens nor the first; serve it from an endpoint")
     stored = load_file(_fetch(name, "model.safetensors", downloads))
-    weights = {key.removeprefix("bert."): value for key, value in stored.items()}
+    weights = {_usual_name(key): value for key, value in stored.items()}
     onnx.save(_Graph(weights, config).build(), folder / "model.onnx")
     shutil.copyfile(_fetch(name, "tokenizer.json", downloads), folder / "tokenizer.json")
-    pooling = _optional_settings(name, "1_Pooling/config.json", downloads)
     prompts = _optional_settings(name, "config_sentence_transformers.json", downloads).get("prompts")
     prompts = prompts or (_E5_PROMPTS if "e5-" in name.lower() else {})
     card = {
         "dimension": config["hidden_size"],
         "max_tokens": config["max_position_embeddings"],
-        "pools_first_token": bool(pooling.get("pooling_mode_cls_token")),
+        "pools_first_token": bool(modes & {"cls", "cls_token"}),
         "query_prompt": prompts.get("query", ""),
         "text_prompt": prompts.get("document", prompts.get("passage", "")),
     }

@@ -1,5 +1,6 @@
-"""Sentence vectors from a local model."""
+"""Sentence vectors, and making them with a local model."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,10 @@ _UNRELATED = (
 )
 
 
+Passage = tuple[Sequence[str], int]
+"""A text's parts, and how many of its tokens to read."""
+
+
 @dataclass(frozen=True, slots=True)
 class Embedding:
     whole: Vector
@@ -32,31 +37,49 @@ def unit(vectors: Vector) -> Vector:
     return scaled
 
 
-class Embedder:
-    """Safe to share between threads. A text's vector never depends on what is embedded with it."""
+class Embedder(ABC):
+    """Safe to share between threads. Calls block, so they belong off the event loop."""
 
-    def __init__(self, name: str, model: Bert) -> None:
-        self.name = name
-        self.dimension = model.card.dimension
-        self._model = model
-        self._query_prompt = model.tokenize(model.card.query_prompt, 32)
-        self._text_prompt = model.tokenize(model.card.text_prompt, 32)
+    def __init__(self, name: str, dimension: int) -> None:
+        self.name, self.dimension = name, dimension
         self.floor = float(np.mean([self.embed_query(q) @ self.embed_texts([text])[0] for q, text in _UNRELATED]))
         """The cosine of unrelated texts: near 0 for some models and 0.7 for others."""
 
+    @abstractmethod
     def knows(self, word: str) -> bool:
-        """Whether the word is whole in the model's vocabulary, and so unlikely to be a typing slip."""
-        return len(self._model.tokenize(word, 2)) == 1
+        """Whether the word is whole in a model's vocabulary, and so unlikely to be a typing slip."""
+
+    @abstractmethod
+    def embed_parts(self, parts: Sequence[str], max_tokens: int, *, query: bool = False) -> Embedding:
+        """A vector for the parts read as one text, and one for each part."""
+
+    def embed_many(self, passages: Sequence[Passage]) -> list[Embedding]:
+        return [self.embed_parts(*passage) for passage in passages]
 
     def embed_query(self, text: str) -> Vector:
         return self.embed_parts([text], QUERY_TOKENS, query=True).whole
 
     def embed_texts(self, texts: Sequence[str]) -> Vector:
-        vectors = [self.embed_parts([text], TEXT_TOKENS).whole for text in texts]
+        vectors = [embedding.whole for embedding in self.embed_many([([text], TEXT_TOKENS) for text in texts])]
         return np.array(vectors, np.float32).reshape(len(texts), self.dimension)
 
+    def close(self) -> None:  # noqa: B027 - only some hold anything
+        pass
+
+
+class LocalEmbedder(Embedder):
+    """One pass gives the whole and the parts. A text's vector never depends on what is embedded with it."""
+
+    def __init__(self, name: str, model: Bert) -> None:
+        self._model = model
+        self._query_prompt = model.tokenize(model.card.query_prompt, 32)
+        self._text_prompt = model.tokenize(model.card.text_prompt, 32)
+        super().__init__(name, model.card.dimension)
+
+    def knows(self, word: str) -> bool:
+        return self._model.knows(word)
+
     def embed_parts(self, parts: Sequence[str], max_tokens: int, *, query: bool = False) -> Embedding:
-        """A vector for the parts read as one text, and one for each part, from a single pass."""
         ids = list(self._query_prompt if query else self._text_prompt)
         room = min(len(ids) + max_tokens, self._model.card.max_tokens - 2)
         edges = [len(ids) + 1]
@@ -73,4 +96,4 @@ class Embedder:
 
 
 def load_embedder(name: str, cache: Path, progress: Callable[[str], None]) -> Embedder:
-    return Embedder(name, Bert(fetch_model(name, cache, progress)))
+    return LocalEmbedder(name, Bert(fetch_model(name, cache, progress)))

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 from trodden.domain.entry import Analysis, Vector
 from trodden.domain.memory import Memory
-from trodden.providers.embedder import Embedder
+from trodden.providers.embedder import Embedder, Embedding
 from trodden.retrieve.packing import pack
 from trodden.retrieve.sentences import Sentence, Trait, read_sentences
 from trodden.retrieve.words import in_first_person
@@ -22,24 +24,49 @@ _SENTENCE_TOKENS = 64
 
 def analyse(memories: Sequence[Memory], embedder: Embedder) -> list[Analysis]:
     """Each analysis depends only on that memory's own text, layer and role."""
-    return [_analyse(memory, embedder) for memory in memories]
+    texts = [_Text.of(memory) for memory in memories]
+    # In two rounds and not a text at a time, so that an endpoint gets whole batches.
+    openings = embedder.embed_many([(text.parts[:_MOST_OPENING_SENTENCES], text.budget) for text in texts])
+    later = [
+        (number, place)
+        for number, (text, opening) in enumerate(zip(texts, openings, strict=True))
+        for place in _distinctive(text.sentences, len(opening.parts), terms_each=300 if text.budget < 128 else 40)
+    ]
+    vectors = [_fullest(text.sentences, opening) for text, opening in zip(texts, openings, strict=True)]
+    alone = embedder.embed_many([([texts[number].parts[place]], _SENTENCE_TOKENS) for number, place in later])
+    for (number, place), embedding in zip(later, alone, strict=True):
+        vectors[number][place] = embedding.whole
+    return [
+        Analysis(opening.whole, text.terms, pack(opening.whole, text.sentences, own))
+        for text, opening, own in zip(texts, openings, vectors, strict=True)
+    ]
 
 
-def _analyse(memory: Memory, embedder: Embedder) -> Analysis:
-    sentences = read_sentences(memory.text)
-    budget = _OPENING_TOKENS.get(memory.role or "", _DEFAULT_OPENING_TOKENS)
-    parts = [memory.text[each.start : each.end] for each in sentences]
-    if memory.layer != "episodic":
-        parts = [in_first_person(part) for part in parts]
-    opening = embedder.embed_parts(parts[:_MOST_OPENING_SENTENCES], budget)
-    vectors: dict[int, Vector] = {}
-    if len(sentences) > 1:
-        fullest = sorted(range(len(opening.parts)), key=lambda place: -len(sentences[place].terms))
-        vectors = {place: opening.parts[place] for place in fullest[:_MOST_OPENING_VECTORS] if sentences[place].terms}
-        for place in _distinctive(sentences, len(opening.parts), terms_each=300 if budget < 128 else 40):
-            vectors[place] = embedder.embed_parts([parts[place]], _SENTENCE_TOKENS).whole
-    terms = tuple(dict.fromkeys(term for each in sentences for term in each.terms))
-    return Analysis(opening.whole, terms, pack(opening.whole, sentences, vectors))
+@dataclass(frozen=True, slots=True)
+class _Text:
+    sentences: list[Sentence]
+    parts: list[str]
+    budget: int
+
+    @classmethod
+    def of(cls, memory: Memory) -> Self:
+        sentences = read_sentences(memory.text)
+        parts = [memory.text[each.start : each.end] for each in sentences]
+        if memory.layer != "episodic":
+            parts = [in_first_person(part) for part in parts]
+        return cls(sentences, parts, _OPENING_TOKENS.get(memory.role or "", _DEFAULT_OPENING_TOKENS))
+
+    @property
+    def terms(self) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(term for each in self.sentences for term in each.terms))
+
+
+def _fullest(sentences: list[Sentence], opening: Embedding) -> dict[int, Vector]:
+    """The vectors of the opening's fullest sentences. A text of one sentence needs none."""
+    if len(sentences) == 1:
+        return {}
+    fullest = sorted(range(len(opening.parts)), key=lambda place: -len(sentences[place].terms))
+    return {place: opening.parts[place] for place in fullest[:_MOST_OPENING_VECTORS] if sentences[place].terms}
 
 
 def _distinctive(sentences: list[Sentence], first: int, terms_each: int) -> list[int]:

@@ -7,6 +7,7 @@ from functools import partial
 from uuid import UUID
 
 from trodden.domain.entry import Analysis
+from trodden.domain.errors import EmbeddingFailed, StageError
 from trodden.domain.link import Name
 from trodden.domain.memory import Memory
 from trodden.domain.record import Record
@@ -29,7 +30,15 @@ from trodden.store.work import Task, Work
 
 
 async def index_batch(service: Service, user_id: UUID) -> timedelta | None:
-    return await run_stage(service.database, user_id, "index", partial(_index, service, user_id))
+    return await run_stage(service.database, user_id, "index", partial(_index_or_fail, service, user_id))
+
+
+async def _index_or_fail(service: Service, user_id: UUID, tasks: Sequence[Task]) -> None:
+    """An endpoint's outage is shown in the write's status, where the database's could not be."""
+    try:
+        await _index(service, user_id, tasks)
+    except EmbeddingFailed as failure:
+        raise StageError(failure.detail, retry_after_s=failure.retry_after_s) from None
 
 
 async def index_small_writes(service: Service, user: User) -> tuple[User, int]:

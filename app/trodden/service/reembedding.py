@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from trodden.domain.errors import StartupError
+from trodden.domain.errors import EmbeddingFailed, StartupError
 from trodden.service.core import Service
 from trodden.service.health import queue_standing
 from trodden.service.indexing import index_batch
@@ -28,13 +28,23 @@ async def begin_reembedding(database: Database, model: str) -> None:
 
 async def finish_reembedding(service: Service, left: Callable[[int], None]) -> None:
     while True:
-        stages = [stage for stage in (await queue_standing(service.database)).work if stage.stage == "index"]
-        left(sum(stage.pending for stage in stages))
-        if not stages:
-            return
-        if not stages[0].pending:
-            raise StartupError(f"{stages[0].failed} memories could not be embedded. {stages[0].error}")
         for _ in range(20):
             if not await run_next_job(service, {"index": index_batch}):
                 await asyncio.sleep(0.2)  # for a retry, or for the lease of a run that was killed
                 break
+        stage = next((one for one in (await queue_standing(service.database)).work if one.stage == "index"), None)
+        left(stage.pending if stage else 0)
+        if stage is None:
+            return
+        if stage.failed and not (stage.pending and await _embeds(service)):
+            raise StartupError(
+                f"{stage.failed + stage.pending} memories could not be embedded. {stage.error} Then run this again."
+            )
+
+
+async def _embeds(service: Service) -> bool:
+    try:
+        await asyncio.to_thread(service.embedder.embed_query, "Are you there?")
+    except EmbeddingFailed:
+        return False
+    return True

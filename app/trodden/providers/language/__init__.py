@@ -15,7 +15,7 @@ def open_language_model(settings: Settings) -> LanguageModel | None:
         return None
     if not settings.llm_model:
         raise StartupError("TRODDEN_LLM_MODEL is not set. Name a model, or unset TRODDEN_LLM_PROVIDER.")
-    if settings.llm_base_url and not _is_http(settings.llm_base_url):
+    if settings.llm_base_url and not is_http(settings.llm_base_url):
         raise StartupError("TRODDEN_LLM_BASE_URL is not an HTTP address. Write it as http://localhost:11434/v1.")
     if settings.llm_api_key is None and not settings.llm_base_url:
         raise StartupError("TRODDEN_LLM_API_KEY is not set. Set it, or give a local server's TRODDEN_LLM_BASE_URL.")
@@ -33,7 +33,7 @@ def open_language_model(settings: Settings) -> LanguageModel | None:
     return LanguageModel(f"{settings.llm_provider}:{settings.llm_model}", wire)
 
 
-def _is_http(url: str) -> bool:
+def is_http(url: str) -> bool:
     try:
         parts = urlsplit(url)
         return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0

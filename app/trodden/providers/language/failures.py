@@ -26,9 +26,9 @@ def foreign() -> StageError:
 def rejected(status: int, headers: Mapping[str, str]) -> StageError:
     said = f"The language model answered HTTP {status}."
     if status == 429:
-        return Transient(f"{said} Wait, or raise the provider's rate limit.", retry_after_s=_retry_after(headers))
+        return Transient(f"{said} Wait, or raise the provider's rate limit.", retry_after_s=retry_after(headers))
     if status in (408, 409) or status >= 500:
-        return Transient(f"{said} Wait for the provider to recover.", retry_after_s=_retry_after(headers))
+        return Transient(f"{said} Wait for the provider to recover.", retry_after_s=retry_after(headers))
     if status in (401, 402, 403):
         return StageError(f"{said} Check TRODDEN_LLM_API_KEY and its account.")
     if status == 404:
@@ -37,7 +37,7 @@ def rejected(status: int, headers: Mapping[str, str]) -> StageError:
     return BadReply(f"{said} Check that the model takes structured output and a prompt of this length.")
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
+def retry_after(headers: Mapping[str, str]) -> float | None:
     value = headers.get("retry-after", "")
     try:
         seconds = float(value)
