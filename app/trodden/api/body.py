@@ -3,19 +3,18 @@
 import asyncio
 import json
 import math
-import re
 from collections.abc import AsyncIterator
 from typing import Any, NoReturn
 
 from starlette.requests import ClientDisconnect, Request
 
 from trodden.domain.errors import Invalid, TooLarge
+from trodden.domain.json_size import has_more_values
 from trodden.domain.limits import MAX_BODY_BYTES, MAX_NESTING, MAX_VALUES
 from trodden.domain.text import clean
 
 _INLINE_BYTES = 50_000
 _TOO_DEEP = f"The body is nested more than {MAX_NESTING} levels deep. Flatten it."
-_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 
 
 async def read_body(request: Request, limit: int = MAX_BODY_BYTES) -> bytes:
@@ -47,8 +46,7 @@ def _parse(raw: bytes) -> Any:
         text = raw.decode(json.detect_encoding(raw), "surrogatepass")
     except UnicodeDecodeError as error:
         raise Invalid(f"The body is not UTF-8 (see byte {error.start}). Save it as UTF-8.") from None
-    # Counted before parsing: each tiny value costs far more memory than the bytes that it came in.
-    if text.count(",") > MAX_VALUES and _STRING.sub("", text, count=2 * MAX_VALUES).count(",") > MAX_VALUES:
+    if has_more_values(text, MAX_VALUES):
         raise Invalid(f"The body holds more than {MAX_VALUES:,} values. Send it in several requests.")
     try:
         return _cleaned(json.loads(text, parse_constant=_refuse, strict=False), 0)

@@ -6,7 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from trodden.domain.errors import Invalid
-from trodden.domain.limits import MAX_LABEL, MAX_TEXT
+from trodden.domain.limits import MAX_LABEL, MAX_TEXT, MAX_VOICES
 from trodden.domain.memory import Role
 from trodden.domain.times import parse_time
 from trodden.domain.write import Message
@@ -45,6 +45,8 @@ def read_messages(raw: Sequence[Mapping[str, Any]], zone: ZoneInfo) -> list[Mess
             if text.strip():
                 name = speaker if role == own else None
                 messages.append(Message(role=role, text=text, speaker=name, ref=ref, occurred_at=occurred_at))
+            if len(messages) > MAX_VOICES:
+                raise Invalid(f"messages has more than {MAX_VOICES:,} parts by different voices. Send fewer at once.")
     return messages
 
 

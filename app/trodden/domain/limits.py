@@ -1,7 +1,9 @@
-"""Bounds on what a caller may send. Each is well above what real callers send; `docs/api.md` lists them."""
+"""Bounds on what a caller may send. Each is well above what real callers send; `docs/limits.md` lists them."""
 
 MAX_BODY_BYTES = 32 * 1024 * 1024
 MAX_IMPORT_BYTES = 4 * 1024**3
+MAX_RECORD_BYTES = 128 * 1024 * 1024
+MAX_RECORD_VALUES = 2_000_000
 MAX_NESTING = 64
 MAX_VALUES = 500_000
 MAX_TEXT = 1_000_000
@@ -10,7 +12,9 @@ MAX_QUERY = 200_000
 MAX_LABEL = 256
 MAX_REASON = 1_000
 MAX_MESSAGES = 1_000
+MAX_VOICES = 3_000
 MAX_IDS = 10_000
+MAX_CONDITIONS = 200
 MAX_METADATA_BYTES = 32 * 1024
 MAX_PAGE = 1_000
 MAX_RESULTS = 200

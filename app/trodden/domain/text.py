@@ -8,6 +8,8 @@ from trodden.domain.memory import Span
 BLANK = "\ufdd0"
 """Stands for one erased or hidden character, so spans keep their offsets. Unicode reserves it for internal use."""
 GAP = "[…]"
+NOT_CHARSETS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape")
+"""Python has codecs of these names, but no file is saved in them, and some take quadratic time."""
 
 _UNSTORABLE = re.compile(f"[\x00{BLANK}]")
 _HALF_PAIR = re.compile("[\ud800-\udfff]")

@@ -12,6 +12,9 @@ from typing import Any
 
 import msgspec
 
+from trodden.domain.json_size import has_more_values
+from trodden.domain.limits import MAX_RECORD_VALUES
+from trodden.domain.text import NOT_CHARSETS
 from trodden.pointers.resolver import RunFailed
 
 _PDF_SECONDS = 15
@@ -20,7 +23,6 @@ _DECLARED = re.compile(rb"""(?:charset|encoding)\s{0,4}=\s{0,4}["']?([\w.:-]{1,4
 _MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 # Browsers read these labels as wider sets, and pages rely on that.
 _WIDER = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
-_NOT_CHARSETS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape")
 _BINARY = ("image/", "audio/", "video/", "font/")
 
 
@@ -36,6 +38,8 @@ class Reader:
 
 
 def json_or_text(text: str) -> Any:
+    if text.lstrip().startswith(("[", "{")) and has_more_values(text, MAX_RECORD_VALUES):
+        raise RunFailed(f"The JSON holds more than {MAX_RECORD_VALUES:,} values.")
     try:
         return msgspec.json.decode(text)
     except (msgspec.DecodeError, RecursionError, UnicodeError):
@@ -60,7 +64,7 @@ def _read_text(body: bytes, content_type: str, raw: bool) -> Any:
 def _decode(body: bytes, labels: list[str | None]) -> str:
     for label in filter(None, [*(charset for mark, charset in _MARKS if body.startswith(mark)), *labels]):
         with suppress(LookupError, ValueError):
-            if (name := codecs.lookup(label).name) not in _NOT_CHARSETS:
+            if (name := codecs.lookup(label).name) not in NOT_CHARSETS:
                 return body.decode(_WIDER.get(name, name), "replace")
     try:
         return body.decode()

@@ -12,7 +12,8 @@ from sqlalchemy import ARRAY, BigInteger, Column, Table
 from sqlalchemy.types import TypeEngine
 
 from trodden.domain.errors import Invalid
-from trodden.domain.limits import MAX_BODY_BYTES
+from trodden.domain.json_size import has_more_values
+from trodden.domain.limits import MAX_BODY_BYTES, MAX_RECORD_VALUES
 from trodden.domain.memory import Category
 from trodden.domain.record import Event, Record
 from trodden.domain.user import HASH_KEY_BYTES, Mode, User
@@ -112,6 +113,8 @@ class Reader:
             self._chars += len(text)
             if not text.strip():
                 continue
+            if has_more_values(text, MAX_RECORD_VALUES):
+                raise self._fault(f"it holds more than {MAX_RECORD_VALUES:,} values")
             try:
                 return msgspec.json.decode(text, type=dict[str, Any])
             except UnicodeError:

@@ -6,9 +6,10 @@ import re
 from typing import IO
 
 from trodden.domain.errors import Invalid
+from trodden.domain.limits import MAX_RECORD_BYTES
+from trodden.domain.text import NOT_CHARSETS
 
-MAX_RECORD_BYTES = 128 * 2**20
-_CHUNK_BYTES = 64 * 1024
+_CHUNK_BYTES, _LARGEST_CHUNK_BYTES = 64 * 1024, 2 * 2**20
 _ESCAPE = len(rb"\ud83d")
 _HIGH_HALF = re.compile(rb"\\u[dD][89abAB][0-9a-fA-F]{2}")
 _HALVES = re.compile(
@@ -25,8 +26,11 @@ class RecordTooLarge(Exception):
 def check_encoding(name: str) -> str:
     try:
         b"{}".decode(name, "replace")
+        known = codecs.lookup(name).name not in NOT_CHARSETS
     except (LookupError, ValueError):
-        raise Invalid("encoding is not a known one. Give a name such as utf-8, windows-1251 or shift_jis.") from None
+        known = False
+    if not known:
+        raise Invalid("encoding is not a known one. Give a name such as utf-8, windows-1251 or shift_jis.")
     return name
 
 
@@ -51,7 +55,9 @@ class Utf8:
     def read(self, size: int = -1) -> bytes:
         """Some bytes, whatever the size; none only at the end."""
         while size:
-            raw, self._raw = self._raw + self._file.read(_CHUNK_BYTES), b""
+            # The parser reads an unfinished string again with each chunk, so chunks grow with the record.
+            wanted = min(max(_CHUNK_BYTES, self.bytes_read - self._record_began), _LARGEST_CHUNK_BYTES)
+            raw, self._raw = self._raw + self._file.read(wanted), b""
             self.bytes_read += len(raw)
             if self.bytes_read - self._record_began > MAX_RECORD_BYTES:
                 raise RecordTooLarge
