@@ -6,7 +6,7 @@ from tests.support.client import new_person
 
 NOTES = {
     "apple": {"metadata": {"rank": 2, "tags": ["red", "round"], "farm": {"county": "Kent"}}, "scope": "work"},
-    "banana": {"metadata": {"rank": 9, "ripe": True}, "scope": "home", "occurred_at": "2026-01-10"},
+    "banana": {"metadata": {"rank": 9, "ripe": True}, "scope": "home", "occurred_at": "2026-01-10 23:59"},
     "cherry": {"metadata": {"rank": 10.0, "tags": ["red"], "ripe": 1}, "conversation": "c1"},
     "damson": {"metadata": {"rank": "n/a", "farm.county": "Kent"}, "source": "tool"},
     "elder": {},
@@ -40,6 +40,12 @@ def orchard(replica):
         ({"not": {"metadata.rank": {"lt": 10}}}, "cherry damson elder"),
         ({"or": [{"conversation": "c1"}, {"source": "tool"}]}, "cherry damson"),
         ({"and": [{"origin": "stated"}, {"occurred_at": {"gte": "2026-01-01"}}]}, "banana"),
+        ({"occurred_at": "2026-01-10"}, "banana"),
+        ({"occurred_at": {"ne": "2026-01-10"}}, "apple cherry damson elder"),
+        ({"occurred_at": {"gte": "2026-01-10", "lte": "2026-01-10"}}, "banana"),
+        ({"or": [{"occurred_at": {"gt": "2026-01-10"}}, {"occurred_at": {"lt": "2025-06-01"}}]}, ""),
+        ({"occurred_at": {"in": ["2026-01-10", "2025-06-01T00:00"]}}, "apple banana cherry damson elder"),
+        ({"occurred_at": {"in": ["2026-01-10T00:00", "2026-01-09"]}}, ""),
         ({"kind": {"in": ["turn"]}, "status": "active", "layer": "episodic", "scope": "home"}, "banana"),
         ({"sensitivity": "health"}, ""),
     ],

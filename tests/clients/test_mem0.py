@@ -103,6 +103,7 @@ def test_filters_narrow_both_lists_and_searches(client, user):
         ({"OR": [{"user_id": user}, {"user_id": user, "run_id": "r1"}]}, "bread kayaks trains"),
         ({"NOT": [{"run_id": "r1"}, {"app_id": "kitchen"}]}, "kayaks"),
         ({"created_at": {"gte": "2023-11-01", "lt": "2023-12-01"}}, "kayaks"),
+        ({"created_at": "2023-11-14"}, "kayaks"),
         ({"updated_at": {"gt": "2024-01-01"}}, "bread trains"),
     ]
     for condition, expected in cases:

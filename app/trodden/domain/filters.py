@@ -1,15 +1,16 @@
 """The filter language: parsed once, then read by SQL and by the loaded index alike."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, TypeAlias, cast, get_args
 from zoneinfo import ZoneInfo
 
 from trodden.domain.errors import Invalid
+from trodden.domain.limits import MAX_CONDITIONS, MAX_IDS, MAX_LABEL
 from trodden.domain.memory import Category, Channel, Kind, Layer, Memory, Origin, Status
-from trodden.domain.times import parse_time
+from trodden.domain.times import parse_stretch
 
 Scalar: TypeAlias = str | int | float | bool | datetime | None
 Comparison = Literal["gt", "gte", "lt", "lte"]
@@ -20,7 +21,6 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "lte": operator.le,
 }
 METADATA = "metadata."
-MAX_CONDITIONS = 200
 _CHOICES: dict[str, tuple[str, ...]] = {
     "layer": get_args(Layer),
     "kind": get_args(Kind),
@@ -70,15 +70,20 @@ Filter: TypeAlias = OneOf | Compare | And | Or | Not
 
 def parse_filter(raw: object, zone: ZoneInfo) -> Filter:
     parsed = _parse(raw, zone)
-    if _size(parsed) > MAX_CONDITIONS:
+    conditions = list(_conditions(parsed))
+    if len(conditions) > MAX_CONDITIONS:
         raise Invalid(f"filter: more than {MAX_CONDITIONS} conditions. Use `in` for a list of values.")
+    if sum(len(one.values) for one in conditions if isinstance(one, OneOf)) > MAX_IDS:
+        raise Invalid(f"filter: more than {MAX_IDS:,} values. Make a call for each part of them.")
     return parsed
 
 
-def _size(node: Filter) -> int:
-    if isinstance(node, And | Or):
-        return sum(map(_size, node.parts))
-    return _size(node.part) if isinstance(node, Not) else 1
+def _conditions(node: Filter) -> Iterator[OneOf | Compare]:
+    if isinstance(node, OneOf | Compare):
+        yield node
+    else:
+        for part in (node.part,) if isinstance(node, Not) else node.parts:
+            yield from _conditions(part)
 
 
 def _parse(raw: object, zone: ZoneInfo) -> Filter:
@@ -86,6 +91,8 @@ def _parse(raw: object, zone: ZoneInfo) -> Filter:
         raise Invalid('filter: each part must be an object with at least one condition, such as {"scope": "work"}.')
     parts: list[Filter] = []
     for name, value in raw.items():
+        if len(name) > len(METADATA) + MAX_LABEL:
+            raise Invalid(f"filter: a field's name is longer than {MAX_LABEL} characters.")
         if name in ("and", "or"):
             if not isinstance(value, list) or not value:
                 raise Invalid(f"filter: `{name}` takes a list of one or more filters.")
@@ -106,27 +113,40 @@ def _condition(name: str, op: str, operand: object, zone: ZoneInfo) -> Filter:
     if op == "in":
         if not isinstance(operand, list):
             raise Invalid(f"filter: `in` on `{name}` takes a list.")
-        return OneOf(name, tuple(_scalar(name, item, zone) for item in operand))
+        return _one_of(name, operand, zone)
     if op in ("eq", "ne"):
-        equal = OneOf(name, (_scalar(name, operand, zone),))
+        equal = _one_of(name, [operand], zone)
         return equal if op == "eq" else Not(equal)
     if op not in COMPARISONS:
-        raise Invalid(f"filter: unknown operator `{op}` on `{name}`. Use eq, ne, in, gt, gte, lt or lte.")
-    value = _scalar(name, operand, zone)
+        raise Invalid(f"filter: unknown operator `{op[:80]}` on `{name}`. Use eq, ne, in, gt, gte, lt or lte.")
+    if name in _TIMES:
+        first, last = parse_stretch(operand, zone, f"filter: `{name}`")
+        return Compare(name, cast(Comparison, op), last if op in ("gt", "lte") else first)
+    value = _scalar(name, operand)
     if name in _CHOICES or value is None or isinstance(value, bool):
         raise Invalid(f"filter: `{op}` on `{name}` needs a number, a time or free text to compare.")
     return Compare(name, cast(Comparison, op), value)
 
 
-def _scalar(name: str, value: object, zone: ZoneInfo) -> Scalar:
+def _one_of(name: str, values: list[object], zone: ZoneInfo) -> Filter:
+    if name not in _TIMES:
+        return OneOf(name, tuple(_scalar(name, value) for value in values))
+    stretches = [parse_stretch(value, zone, f"filter: `{name}`") for value in values]
+    parts: list[Filter] = [
+        And((Compare(name, "gte", first), Compare(name, "lte", last))) for first, last in stretches if first < last
+    ]
+    if len(parts) < len(values) or not values:
+        parts.append(OneOf(name, tuple(first for first, last in stretches if first == last)))
+    return parts[0] if len(parts) == 1 else Or(tuple(parts))
+
+
+def _scalar(name: str, value: object) -> Scalar:
     if name.startswith(METADATA):
         if value is None or isinstance(value, str | int | float | bool):
             return value
         raise Invalid(f"filter: `{name}` takes text, a number, true, false or null. Use `in` for a list.")
     if name in _CHOICES and value not in _CHOICES[name]:
         raise Invalid(f"filter: `{name}` must be one of {', '.join(_CHOICES[name])}. Use `in` for a list.")
-    if name in _TIMES:
-        return parse_time(value, zone, f"filter: `{name}`")
     if value is None or isinstance(value, str):
         return value
     raise Invalid(f"filter: `{name}` takes text or null. Use `in` for a list.")

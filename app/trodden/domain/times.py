@@ -1,6 +1,6 @@
 """Times as callers write them."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -26,6 +26,16 @@ def parse_time(value: object, zone: ZoneInfo, name: str) -> datetime:
             "Write it as 2026-03-01, 2026-03-01 09:30 or 2026-03-01T09:30:00Z."
         )
     return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
+
+
+def parse_stretch(value: object, zone: ZoneInfo, name: str) -> tuple[datetime, datetime]:
+    """The first and last moment that a time names: one and the same, unless it is a bare date."""
+    first = parse_time(value, zone, name)
+    try:
+        day = date.fromisoformat(str(value).strip().upper())
+    except ValueError:
+        return first, first
+    return first, datetime.combine(day + timedelta(1), time(), zone).astimezone(UTC) - timedelta(microseconds=1)
 
 
 @cache

@@ -1,9 +1,10 @@
 """The visibility rule and the filter language as SQL over `memories`. Its twin is `domain.filters.matches`."""
 
+import json
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Numeric, Text, and_, case, false, func, literal, not_, or_, true
+from sqlalchemy import ARRAY, ColumnElement, Numeric, Text, and_, any_, case, false, func, literal, not_, or_, true
 from sqlalchemy.dialects.postgresql import JSONB
 
 from trodden.domain.filters import COMPARISONS, METADATA, And, Compare, Filter, Not, OneOf, Or
@@ -61,7 +62,8 @@ def _on_metadata(node: OneOf | Compare) -> ColumnElement[bool]:
     )
     if isinstance(node, OneOf):
         # Containment finds a value both where it stands alone and inside a list.
-        return or_(false(), *(stored.op("@>", is_comparison=True)(literal(value, JSONB)) for value in node.values))
+        wanted = literal([json.dumps(value) for value in node.values], Texts).cast(ARRAY(JSONB))
+        return stored.op("@>", is_comparison=True)(any_(wanted))
     plain = stored.op("#>>", return_type=Text)(literal([], Texts))
     if isinstance(node.value, str):
         return and_(func.jsonb_typeof(stored) == "string", _compare(plain.self_group().collate("C"), node))

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from trodden.api.mem0.labels import KEY, PARTS, stamp
 from trodden.domain.errors import Invalid
 from trodden.domain.filters import COMPARISONS, And, Filter, parse_filter
-from trodden.domain.times import parse_time
+from trodden.domain.times import parse_stretch
 
 _ONE_USER = (
     "filters: Trodden keeps each user apart, so a call reads exactly one. Give one `user_id` that holds for the whole "
@@ -106,9 +106,10 @@ def _timed(name: str, op: str, operand: object, zone: ZoneInfo) -> Raw:
     """A time is the label that a caller's `timestamp` or an update left, and otherwise the moment of capture."""
     if op not in ("eq", "ne", *COMPARISONS):
         raise Invalid(f"filters: Trodden does not support `{op}` on `{name}`. Use eq, ne, {', '.join(COMPARISONS)}.")
-    test = {op: stamp(parse_time(operand, zone, f"filters: `{name}`"))}
+    first, last = map(stamp, parse_stretch(operand, zone, f"filters: `{name}`"))
+    test = {"gte": first, "lte": last} if op in ("eq", "ne") else {op: last if op in ("gt", "lte") else first}
     condition: Raw = {"captured_at": test}
     for label in ("created_at", "updated_at") if name == "updated_at" else ("created_at",):
         field = f"{_LABELS}.{label}"
         condition = {"or": [{field: {"ne": None}, "and": [{field: test}]}, {field: None, "and": [condition]}]}
-    return condition
+    return {"not": condition} if op == "ne" else condition

@@ -122,9 +122,7 @@ class GetAll(Reading):
     end_date: When | None = None
 
     def conditions(self) -> list[dict[str, Any]]:
-        # A bare end date means the whole of that day.
-        end = f"{self.end_date}T23:59:59.999999" if self.end_date and len(self.end_date) == 10 else self.end_date
-        bounds = {op: value for op, value in (("gte", self.start_date), ("lte", end)) if value}
+        bounds = {op: value for op, value in (("gte", self.start_date), ("lte", self.end_date)) if value}
         return [*super().conditions(), *([{"created_at": bounds}] if bounds else [])]
 
 
