@@ -107,14 +107,18 @@ def redact(text: str) -> str:
 
 def redact_json(value: Any, name: str = "") -> Any:
     """Redact every string in a JSON value, and each value whose own `name` says that it is a secret."""
+    return _redact_under(value, next((one.lastgroup for one in _LABEL.finditer(name) if one.end() == len(name)), None))
+
+
+def _redact_under(value: Any, kind: str | None) -> Any:
+    """`kind` is the kind of secret that its field is named after, if any."""
     if isinstance(value, dict):
         return {redact(key): redact_json(item, key) for key, item in value.items()}
     if isinstance(value, list):
-        return [redact_json(item, name) for item in value]
+        return [_redact_under(item, kind) for item in value]
     if value is None or isinstance(value, bool | float):
         return value
-    labels = [label for label in _LABEL.finditer(name) if label.end() == len(name)]
-    if labels and _is_secret(str(labels[0].lastgroup), str(value), marked=True):
+    if kind and _is_secret(kind, str(value), marked=True):
         return REDACTED
     # A number stays a number: one long id in ten passes the Luhn check.
     return redact(value) if isinstance(value, str) else value

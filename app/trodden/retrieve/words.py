@@ -29,6 +29,7 @@ _JOINERS = re.compile(r"[-_./:@']")
 _VERSION = re.compile(r"v\d[\d.]*")
 _THE_USER = re.compile(r"(?:\b[Tt]he user|^User|(?<=\bdoes )user|\buser(?=['’]s))\b(['’]s)?")
 _LONGEST_IDENTIFIER = 200
+_LONGEST_FOLD = 1_000
 _threads = threading.local()
 
 
@@ -37,6 +38,8 @@ def fold(text: str) -> str:
     text = text.replace("\\", "/")
     if text.isascii():
         return text.lower()
+    if len(text) > _LONGEST_FOLD:  # Python sorts a run of combining marks in quadratic time
+        return "".join(fold(text[at : at + _LONGEST_FOLD]) for at in range(0, len(text), _LONGEST_FOLD))
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", bare).translate(_PLAIN)
 

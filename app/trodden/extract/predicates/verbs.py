@@ -96,7 +96,8 @@ _PHRASES = _index_phrases()
 
 def find_phrases(predicate: Predicate) -> list[tuple[Phrase, str]]:
     """The phrases that open a predicate, most exact first, each with the text after it."""
-    words = predicate.words
+    if not (words := predicate.words):
+        return []
     phrases = [phrase for first in dict.fromkeys((words[0], stem(words[0]))) for phrase in _PHRASES.get(first, ())]
     phrases.sort(key=lambda phrase: (-len(phrase.choices), not phrase.wants_name))
     return [(phrase, predicate.after(length)) for phrase in phrases if (length := _length(phrase, words))]
