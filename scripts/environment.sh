@@ -1,5 +1,8 @@
 # Sourced by the scripts beside it, with $root set to the checkout.
 
+# Packages are installed uncompiled. With this set, as in many containers, every start would compile them again.
+unset PYTHONDONTWRITEBYTECODE
+
 # prepare [EXTRA]: make sure that $root/.venv holds Trodden and that extra.
 prepare() {
     python=$(find_python) || {

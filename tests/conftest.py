@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import gc
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
@@ -19,6 +20,16 @@ def pytest_collection_modifyitems(items):
     """A folder's tests stay in one process: they share costly fixtures, and some install things."""
     for item in items:
         item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup(fixturedef):
+    """Imports and models stay to the end. Unfrozen, they would be walked by every full collection."""
+    try:
+        return (yield)
+    finally:
+        if fixturedef.scope == "session":
+            gc.freeze()
 
 
 def _run(coroutine):
