@@ -18,11 +18,12 @@ from benchmarks.ranking.caches import Shelf, ShelvedEmbedder
 from benchmarks.ranking.trials import store_of
 from benchmarks.sets import SetQuestion, read_set, recall_at
 from trodden.embedded.folders import cache_dir
-from trodden.retrieve.walks.credit import Served, branch
+from trodden.retrieve.walks.credit import Served, branch, steps_of, unattributed
 from trodden.settings import load_settings
 
 NO_WALKS, NO_LEARNING = "no walks", "walks, no learning"
 EVERYTHING, ABLATION, USED = "credit for all served", "credit by ablation", "credit for what was used"
+LINKS = "credit for the links walked"
 CLEAN, NOISY, CHANGING = "right feedback", "a fifth of it wrong", "the answer changes midway"
 _MEASURES = ("rewordings", "the other half")
 _K, _ROUNDS = 3, 4
@@ -51,7 +52,7 @@ def main() -> None:
 
 
 def experiment(learners: Iterable[Learner], questions: int, seeds: int) -> dict[str, dict[str, dict[str, Figure]]]:
-    arms, conditions = (NO_WALKS, NO_LEARNING, EVERYTHING, ABLATION, USED), (CLEAN, NOISY, CHANGING)
+    arms, conditions = (NO_WALKS, NO_LEARNING, EVERYTHING, LINKS, ABLATION, USED), (CLEAN, NOISY, CHANGING)
     scores: dict[tuple[str, str, str, int], list[float]] = defaultdict(list)
     for learner in learners:
         for condition, arm, seed in product(conditions, arms, range(seeds)):
@@ -64,7 +65,7 @@ def experiment(learners: Iterable[Learner], questions: int, seeds: int) -> dict[
         }
         figures[condition][arm] = {measure: _interval(own) for measure, own in means.items()}
         cells = (f"{measure} {mean:.3f} ± {margin:.3f}" for measure, (mean, margin) in figures[condition][arm].items())
-        print(f"{condition:<27}{arm:<26}{'   '.join(cells)}")
+        print(f"{condition:<27}{arm:<29}{'   '.join(cells)}")
     return figures
 
 
@@ -111,11 +112,12 @@ def _teach(learner: Learner, arm: str, asked: SetQuestion, wrong: float, chance:
     served, reward = [Served.of(hit) for hit in ranking.hits], outcome(learner.served_refs(ranking))
     if not served:
         return
-    if arm == EVERYTHING:
-        learner.reward(ranking, served, -reward if chance.random() < wrong else reward)
+    if arm in (EVERYTHING, LINKS):
+        steps = steps_of(served) if arm == EVERYTHING else unattributed(served)
+        learner.reward(ranking, steps, -reward if chance.random() < wrong else reward)
     elif arm == USED:
         used = [result for result in served if set(learner.refs(result.id)) & set(asked.evidence)]
-        learner.reward(ranking, [chance.choice(served)] if chance.random() < wrong else used, 1)
+        learner.reward(ranking, steps_of([chance.choice(served)] if chance.random() < wrong else used), 1)
     else:
         for result in chance.sample(served, min(_BRANCHES_A_ROUND, len(served))):
             baseline = learner.ask(asked, without=(result.id,))
@@ -123,7 +125,8 @@ def _teach(learner: Learner, arm: str, asked: SetQuestion, wrong: float, chance:
             if chance.random() < wrong:
                 difference = -difference or chance.choice((-1, 1))
             if difference:
-                learner.reward(ranking, branch(served, {result.id}, {hit.id for hit in baseline.hits}), difference)
+                cut = branch(served, {result.id}, {hit.id for hit in baseline.hits})
+                learner.reward(ranking, steps_of(cut), difference)
 
 
 if __name__ == "__main__":

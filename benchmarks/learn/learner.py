@@ -14,7 +14,7 @@ from trodden.retrieve.network import fitted_weights
 from trodden.retrieve.query import Query, read_query
 from trodden.retrieve.ranker import choose
 from trodden.retrieve.scoring import Scored, score
-from trodden.retrieve.walks.credit import Served, credited, steps_of
+from trodden.retrieve.walks.credit import Step, credited
 from trodden.retrieve.walks.detours import Terrain, find_detours, take_detours
 from trodden.retrieve.walks.trails import Trails
 
@@ -50,10 +50,10 @@ class Learner:
         terrain = Terrain(graph=self._graph, trails=self._trails, now=PRESENT, explore=explore)
         return take_detours(ranking, find_detours(self._index, query, scored, ranking.hits, terrain), LIMIT)
 
-    def reward(self, ranking: Ranking, results: Sequence[Served], reward: float) -> None:
+    def reward(self, ranking: Ranking, steps: Sequence[Step], reward: float) -> None:
         self._lessons += 1
         known, kind_id = list(self._rows.values()), str(self._lessons)
-        for trail in credited(known, steps_of(results), reward, kind=ranking.kind, kind_id=kind_id, now=PRESENT):
+        for trail in credited(known, steps, reward, kind=ranking.kind, kind_id=kind_id, now=PRESENT):
             self._rows[trail.via_id, trail.memory_id, trail.kind_id] = trail
 
     def apply_rewards(self) -> None:

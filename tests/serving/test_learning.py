@@ -120,6 +120,13 @@ def test_feedback_must_name_a_recall_and_what_it_served(cook):
     assert cook.post("/v1/feedback", recall_id=recall_id, reward=1)["memories"] == [cook.start]
 
 
+def test_an_outcome_that_names_nothing_credits_the_links_walked_and_lifts_no_match(cook):
+    credit = reward(cook, 1, None, times=3)
+    assert credit["memories"] == [] and [cook.market, cook.tip] in credit["links"] and "`used`" in credit["detail"]
+    assert not any("learned" in result["signals"] for result in ask(cook)["results"])
+    assert link_to_tip(cook)["path_value"][0]["uses"] == 3
+
+
 def test_a_correction_counts_against_the_path_that_served_the_old_belief(cook):
     ask(cook)
     cook.post("/v1/correct", id=cook.tip, text="Cards are accepted now.")

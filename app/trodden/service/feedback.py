@@ -7,7 +7,7 @@ from typing import Literal
 
 from trodden.domain.errors import Invalid
 from trodden.domain.user import Caller
-from trodden.retrieve.walks.credit import Served, Step, branch, credited, steps_of
+from trodden.retrieve.walks.credit import Served, Step, branch, credited, steps_of, unattributed
 from trodden.service.core import Service
 from trodden.service.recalls import find_recall
 from trodden.service.unit import Unit, once
@@ -17,6 +17,7 @@ from trodden.store.users import Users
 
 Judge = Literal["user", "task", "model"]
 _RECALLS_BLAMED = 20
+_NAME_THEM = "Counted, but for no memory. To teach which results mattered, name them in `used`."
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,6 +45,8 @@ async def give_feedback(service: Service, caller: Caller, feedback: Feedback) ->
     if feedback.baseline:
         results = _branch(recall, await find_recall(service, caller, feedback.baseline[0]), results)
         reward = max(-1.0, min(1.0, reward - feedback.baseline[1]))
+    is_attributed = feedback.used is not None or feedback.baseline is not None
+    earners = steps_of(results) if is_attributed else unattributed(results)
 
     async def act(unit: Unit) -> Credit:
         if feedback.judge == "model" and not feedback.baseline:
@@ -53,8 +56,9 @@ async def give_feedback(service: Service, caller: Caller, feedback: Feedback) ->
         # Read again under the lock: a delete may have erased the question since.
         current = await Recalls(unit.tenant).get(recall.id)
         made_no_difference = feedback.baseline and not reward
-        steps = await _credit(unit, current, steps_of(results), reward) if current and not made_no_difference else []
-        return Credit(True, reward, [end for via, end in steps if via == end], [s for s in steps if s[0] != s[1]])
+        steps = await _credit(unit, current, earners, reward) if current and not made_no_difference else []
+        memories, links = [end for via, end in steps if via == end], [s for s in steps if s[0] != s[1]]
+        return Credit(True, reward, memories, links, None if is_attributed or memories else _NAME_THEM)
 
     return await once(service.database, caller, Credit, act)
 

@@ -58,7 +58,9 @@ class Revoke(Arguments):
 class Feedback(Arguments):
     recall_id: str = Field(description="From the last line of a reply of `resolve`.")
     helped: bool
-    used: list[str] | None = Field(None, description="The ids of the memories that mattered, if not all did.")
+    used: list[str] | None = Field(
+        None, description="The ids of the memories that mattered. Without them, little is learned."
+    )
 
 
 class Delete(Arguments):

@@ -67,7 +67,9 @@ class FeedbackRequest(Body):
     recall_id: Label
     reward: Reward
     used: list[Label] | None = Field(
-        None, max_length=MAX_RESULTS, description="The results that mattered. By default, all that were in the context."
+        None,
+        max_length=MAX_RESULTS,
+        description="The results that mattered. Without it, only the links walked are credited, or a lone result.",
     )
     baseline: Baseline | None = Field(None, description="With it, only the difference is credited, to that branch.")
     judge: feedback.Judge = Field("user", description="`model` counts only with a `baseline`.")
@@ -78,7 +80,7 @@ class Credit(Reply):
     reward: float = Field(description="What was credited.")
     memories: list[str]
     links: list[list[str]] = Field(description="Each step as [from, to].")
-    detail: str | None = Field(description="Why it did not count.")
+    detail: str | None = Field(description="Why it did not count, or taught little.")
 
 
 @router.post("/links", status_code=201, responses=_MISSING, openapi_extra=needs("write", idempotent=True))

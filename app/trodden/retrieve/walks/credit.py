@@ -29,6 +29,14 @@ def steps_of(results: Sequence[Served]) -> list[Step]:
     return list(dict.fromkeys(step for result in results for step in [(result.id, result.id), *result.path]))
 
 
+def unattributed(results: Sequence[Served]) -> list[Step]:
+    """What an outcome that names nothing can be laid to: the links that were walked, and a result that stood alone.
+
+    To credit every result would lift the useless with the useful, and so crowd out the answers to like questions.
+    """
+    return [(start, end) for start, end in steps_of(results) if start != end or len(results) == 1]
+
+
 def branch(results: Sequence[Served], without: Collection[str], in_baseline: Collection[str]) -> list[Served]:
     """What a baseline had to do without: what it named and all that lay beyond, or else whatever it lacked."""
     cut = [result for result in results if any(end in without for step in steps_of([result]) for end in step)]

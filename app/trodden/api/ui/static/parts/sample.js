@@ -36,7 +36,8 @@ export async function addSample() {
   await remember({ pointer: sample.pointer });
   for (const query of sample.helpful_questions) {
     const { recall_id, results } = await post("resolve", { query });
-    if (results.length) await post("feedback", { recall_id, reward: 1 });
+    const used = results.filter(({ path }, rank) => rank === 0 || path.length > 0).map(({ id }) => id);
+    if (used.length) await post("feedback", { recall_id, reward: 1, used });
   }
   recount();
 }

@@ -1,6 +1,6 @@
 import { memoriesById, post } from "../api.js";
 import { fill, go, h, to } from "../dom.js";
-import { action, field, form, input, row, submit } from "../parts/controls.js";
+import { action, field, form, input, row, select, submit } from "../parts/controls.js";
 import { signals } from "../parts/scores.js";
 import { covered, sentence, statusTag, tag } from "../parts/sentences.js";
 import { empty, facts, heading, later, more, note, section } from "../parts/states.js";
@@ -119,17 +119,22 @@ function ranking({ results, tokens }) {
   ];
 }
 
-function feedback(recall_id) {
+function feedback({ recall_id, results }) {
   const holder = h("div.row", { tabindex: -1 });
+  const which = select(
+    "used",
+    results.map(({ id }, index) => [id, `Result ${index + 1}`]),
+  );
+  which.setAttribute("aria-label", "Which result");
   const give = (reward) => async () => {
-    const credit = await post("feedback", { recall_id, reward });
+    const credit = await post("feedback", { recall_id, reward, used: [which.value] });
     const reached = `${memories(credit.memories.length)} and ${count(credit.links.length, "link")}`;
     fill(
       holder,
       h("p", credit.counted ? `Noted. It counts ${reward > 0 ? "for" : "against"} ${reached}.` : credit.detail),
     ).focus();
   };
-  return fill(holder, action("It helped", give(1)), action("It misled", give(-1)));
+  return fill(holder, which, action("It helped", give(1)), action("It misled", give(-1)));
 }
 
 async function answer(query, spending) {
@@ -177,7 +182,7 @@ async function answer(query, spending) {
     ),
     session.can("write") &&
       reply.results.length > 0 &&
-      section("Did it help?", "Paths that help are walked more often.", feedback(reply.recall_id)),
+      section("Did it help?", "A result that helps, and the path to it, rise for such questions.", feedback(reply)),
   ];
 }
 
