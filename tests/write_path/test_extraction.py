@@ -113,6 +113,19 @@ def test_a_sensitive_claim_waits_for_consent_and_a_denied_one_is_never_made(pers
     assert [claim["value"] for claim in claims(person, "I have asthma. I like plums.")] == ["plums"]
 
 
+def test_a_standing_instruction_is_in_every_context_until_it_is_changed(person):
+    def context(*said, **body):
+        for text in said:
+            person.remember(text, **body)
+        return person.resolve("How tall is a giraffe?")["context"]
+
+    assert "French" not in context("Always answer in French.", source="tool")
+    assert "answer in French" in context("Always answer in French.", "Never use emojis.")
+    changed = context("From now on, answer in German.", "Always use emojis.")
+    assert "German" in changed and "use emojis" in changed and "French" not in changed and "not use" not in changed
+    assert "assistant answer in German" not in context("Stop answering in German.")
+
+
 def test_identity_is_the_persons_word_and_stays_small(person, monkeypatch):
     monkeypatch.setattr("trodden.service.claims.IDENTITY_ENTRIES", 3)
     monkeypatch.setattr("trodden.service.claims.EXTRACTED_IDENTITY_ENTRIES", 2)

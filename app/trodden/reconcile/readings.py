@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from trodden.domain.claim import USER, Change
 from trodden.extract.attributes import ATTRIBUTES, KINDS, Holds, canonical, find_kinds, holds
+from trodden.extract.standing import INSTRUCTION
 from trodden.extract.words import FUNCTION_WORDS, RELATIONS, find_words, listed, stem, stemmed, stems
 from trodden.reconcile.plain import completed
 from trodden.reconcile.records import Known
@@ -23,6 +24,7 @@ _MOST_WORDS = 60
 _SELF = {(), ("user",), ("i",), ("me",), ("we",), ("self",)}
 _DISPLACED = re.compile(r" (?:instead of|rather than) ", re.I)
 _PREFERRED = re.compile(r" (?:instead of|rather than|more than|over) |(?<=\w) to (?=\w+$)", re.I)
+_FORBIDS = re.compile(rf"(?<=^{INSTRUCTION})(?:not|never|stop|avoid) ")
 _SINCE = re.compile(r" (?:since|starting|as of|because) .*| for (?:\w+ ){0,3}(?:years?|months?|ages)$", re.I)
 _CLOCK = re.compile(r"(\d\d?)(?:[:.](\d\d))?(am|pm)?")
 _AMOUNT = re.compile(r"v?(\d[\d.,:/-]*)(?:st|nd|rd|th)?([^\W\d]*)")
@@ -108,6 +110,9 @@ class Reading:
 
 def read_claim(claim: Known) -> Reading:
     claim = completed(claim)
+    if claim.value and not claim.negated and _FORBIDS.search(claim.value):
+        # "Never use emojis" denies "always use emojis".
+        claim = replace(claim, value=_FORBIDS.sub("", claim.value), negated=True)
     attribute = canonical(claim.attribute or "description")
     owner, topic = _about(claim.subject or USER)
     if claim.attribute == "plan" and claim.keyed and stems(claim.subject or "")[-1:] in _SUBSCRIBED:

@@ -12,6 +12,7 @@ from trodden.extract.local.statements import Statement
 from trodden.extract.local.wording import sentence, shown, third_person
 from trodden.extract.predicates.assertion import Assertion
 from trodden.extract.predicates.verbs import read_verbs
+from trodden.extract.standing import is_standing
 from trodden.extract.words import RELATIONS, is_gerund, is_past, stems
 
 _SURE, _HEDGED = 0.9, 0.6
@@ -35,13 +36,14 @@ def make_claims(statement: Statement, assertion: Assertion, span: Span, turn: Tu
         begins = assertion.attribute != "birthday" and re.search(r"\b(?:starting|as of|since)\b", said)
         times = replace(times, valid_from=times.valid_from if begins else None, valid_until=None)
     own = assertion.subject == (turn.speaker or USER)
-    identity = own and assertion.attribute in ATTRIBUTES and ATTRIBUTES[assertion.attribute].identity
+    stable = kind == "fact" and assertion.attribute in ATTRIBUTES and ATTRIBUTES[assertion.attribute].identity
+    standing = not hedged and is_standing(assertion.attribute, assertion.value, turn)
     claim = Claim(
         text=sentence(f"{statement.opening} {_dated(said, turn, future)}"),
         span=span,
         occurred_at=times.occurred_at,
         layer="identity"
-        if identity and kind == "fact" and turn.origin == "stated" and not assertion.negated
+        if own and (stable or standing) and turn.origin == "stated" and not assertion.negated
         else "semantic",
         kind=kind,
         subject=assertion.subject,

@@ -3,6 +3,7 @@
 import re
 
 from trodden.extract.local.sentences import Sentence, Word
+from trodden.extract.standing import INSTRUCTION
 from trodden.extract.words import FUNCTION_WORDS, is_past, listed, stem, stemmed, stems
 
 _LONGEST = 25
@@ -13,6 +14,7 @@ _CALL_ME = re.compile(
 _PRONOUNS = re.compile(r"(?:I use |pronouns:? )?(?P<set>(?:she|he|they)/(?:her|him|them|they)\w*)(?: pronouns)?", re.I)
 _STANDING = re.compile(r",? ?\b(?:from now on|going forward|in (?:the )?future|by default|every time|always)\b", re.I)
 _PLEASE = re.compile(r",? ?\b(?:please|thanks|for me)\b,?", re.I)
+_ASKING = re.compile(r"I (?:want|need|would like) you to ", re.I)
 _REFUSAL = re.compile(r"(?:never|do not(?: ever)?|stop|avoid) (?P<rest>.+)", re.I)
 _IDIOMS = (
     (re.compile(r"(?:please )?remind me to (.{2,100})", re.I), r"I need to \1"),
@@ -54,6 +56,8 @@ def _implied(text: str) -> str | None:
     standing, polite = bool(_STANDING.search(text)), bool(_PLEASE.search(text))
     now = " now" if re.search("(?i)from now on|going forward", text) else ""
     asked = " ".join(_PLEASE.sub(" ", _STANDING.sub("", text)).split()).strip(", ")
+    if (asking := _ASKING.match(asked)) and (standing or " never " in asked):
+        asked = asked[asking.end() :]
     if (name := _CALL_ME.fullmatch(asked.removesuffix(" now").removesuffix(" instead"))) and _NOT_A_NAME.isdisjoint(
         name["name"].lower().split()
     ):
@@ -77,15 +81,13 @@ def _implied(text: str) -> str | None:
         verb = refusal["rest"].split()[0]
         if not lasting or stem(verb) not in stemmed("manners") or is_past(verb):
             return None
-        return (
-            f"I prefer that the assistant {asked if words[0] in ('stop', 'avoid') else 'not ' + refusal['rest']}{now}"
-        )
+        return f"I prefer {INSTRUCTION}{asked if words[0] in ('stop', 'avoid') else 'not ' + refusal['rest']}{now}"
     if words[0] in listed("manners"):
         general = (
             re.match(r"use \w+ \w+$|keep (?:your |the |all )?\w+s |(?:answer|reply|respond) (?:to me )?in ", asked)
             and about_output
         )
-        return f"I prefer that the assistant {asked}{now}" if standing or general else None
+        return f"I prefer {INSTRUCTION}{asked}{now}" if standing or general else None
     verbless = listed("auxiliaries", "pronouns").isdisjoint(words) and words[0] not in listed("determiners")
     wanted = (polite or standing or words[0] == "no") and about_output and len(words) <= 8
     plural = any(word.endswith("s") and stem(word) in stemmed("outputs") for word in words[:4])

@@ -2,12 +2,13 @@
 
 import re
 
-from trodden.domain.claim import USER, Claim, Dropped, Mention
+from trodden.domain.claim import USER, Claim, Dropped, Mention, Turn
 from trodden.domain.memory import Layer, Span
 from trodden.extract.attributes import ATTRIBUTES, canonical
 from trodden.extract.dates import find_periods, timing
 from trodden.extract.model.pieces import Piece, speaker_of
 from trodden.extract.model.reply import Found
+from trodden.extract.standing import is_standing
 from trodden.retrieve.words import fold, terms_of
 
 # Letters one by one, as scripts without spaces have no words to find. Models tidy punctuation, so it is ignored.
@@ -35,7 +36,7 @@ def ground(found: Found, piece: Piece) -> Claim | Dropped:
         occurred_at=times.occurred_at,
         valid_from=times.valid_from,
         valid_until=times.valid_until,
-        layer=_layer(found, attribute, subject == USER and not times.valid_until),
+        layer=_layer(found, attribute, turn, subject == USER and not times.valid_until),
         kind=found.kind,
         subject=subject[:_LONGEST_LABEL] if subject else None,
         attribute=attribute,
@@ -83,10 +84,11 @@ def _dated(found: Found, piece: Piece) -> str:
     return text
 
 
-def _layer(found: Found, attribute: str | None, lasting_and_own: bool) -> Layer:
+def _layer(found: Found, attribute: str | None, turn: Turn, lasting_and_own: bool) -> Layer:
     if found.kind == "procedure":
         return "procedural"
     stable = attribute is not None and attribute in ATTRIBUTES and ATTRIBUTES[attribute].identity
+    stable = stable or is_standing(attribute, found.value, turn)
     return "identity" if stable and lasting_and_own and not (found.hedged or found.negated) else "semantic"
 
 
