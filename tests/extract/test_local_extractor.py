@@ -4,7 +4,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from benchmarks.reconcile import Ledger, read_pairs
+from benchmarks.ranking.beliefs import Beliefs
+from benchmarks.reconcile import read_pairs
 from tests.support.extraction import NOW, claims, extraction, extractor, texts, turn
 from trodden.domain.claim import Mention
 from trodden.domain.errors import StartupError
@@ -253,10 +254,21 @@ def test_a_request_for_this_once_is_not():
         ("I use they/them", "identity"),
         ("My sister is called Ana", "semantic"),
         ("I'm Canadian", "semantic"),
+        ("Always answer in French.", "identity"),
+        ("I'd like you to use British spelling from now on", "identity"),
+        ("I want you to never use emojis", "identity"),
+        ("Short replies, please", "identity"),
+        ("I'd rather have tea", "semantic"),
+        ("My boss prefers short replies", "semantic"),
     ],
 )
-def test_identity_is_what_the_speaker_says_they_are_called(said, layer):
+def test_identity_is_what_the_speaker_is_called_and_what_they_always_want(said, layer):
     assert [claim.layer for claim in claims(said)] == [layer]
+
+
+def test_what_one_person_tells_another_is_no_standing_instruction():
+    said = claims("Always be honest.", speaker="Ana", before=(turn("Any advice?", speaker="Tom"),))
+    assert {claim.layer for claim in said} <= {"semantic"}
 
 
 @pytest.mark.parametrize(
@@ -320,12 +332,12 @@ def test_mangled_turns_break_nothing(request):
         words = rng.choice(lines)[: rng.randint(1, 8)] + rng.choice(lines)[rng.randint(0, 8) :]
         words.insert(rng.randint(0, len(words)), rng.choice(noise))
         mangled.append(turn(" ".join(words)))
-    ledger = Ledger()
+    beliefs = Beliefs(NOW)
     for said, found in zip(mangled[:100], extractor().extract_batch(mangled), strict=False):
         for claim in found.claims:
             assert 0 <= claim.span.start < claim.span.end <= len(said.text)
-            ledger.tell(claim)
-    assert ledger.claims
+            beliefs.tell(claim)
+    assert beliefs.claims
 
 
 async def test_a_batch_gives_one_extraction_for_each_turn():

@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from benchmarks.reconcile import Ledger, Pair, judge
+from benchmarks.ranking.beliefs import Beliefs
+from benchmarks.reconcile import Pair, judge
 from tests.support.extraction import NOW, claims, extractor
 from trodden.reconcile.claims import lookup_keys, reconcile
 from trodden.reconcile.records import Known, Retirement
@@ -19,12 +20,12 @@ def day(number):
 
 def told(*turns):
     """A turn is its text, or its text and its fields. Each comes a day after the last unless it has its own time."""
-    ledger = Ledger()
+    beliefs = Beliefs(day(len(turns)))
     for number, said in enumerate(turns):
         text, fields = (said, {}) if isinstance(said, str) else said
         for claim in claims(text, **{"occurred_at": day(number)} | fields):
-            ledger.tell(claim)
-    return [claim for claim in ledger.claims.values() if claim.kind not in ("event", "commitment")]
+            beliefs.tell(claim)
+    return [held.known for held in beliefs.claims.values() if held.stance.kind not in ("event", "commitment")]
 
 
 def statuses(*turns):

@@ -209,6 +209,69 @@ def test_a_revoked_change_to_come_ends_nothing_until_it_is_restored(person):
     assert person.memory(old["id"])["valid_until"] == new["valid_from"]
 
 
+def homes(person):
+    moves = (("I live in Hull.", 2020), ("I moved to Leeds.", 2021), ("I moved to York.", 2022))
+    return [say(person, text, occurred_at=f"{year}-01-01") for text, year in moves]
+
+
+def homes_by_year(person):
+    return [current(person, "Where do I live?", as_of=f"{year}-06-01") for year in (2020, 2021, 2022)]
+
+
+@pytest.mark.parametrize("verb", ["revoke", "delete"])
+def test_a_withdrawn_claim_ends_nothing_and_the_reply_says_what_holds_again(person, verb):
+    def withdraw(claim):
+        reply = person.post(f"/v1/{verb}", ids=[claim["id"]])
+        return reply.get("reinstated") or [
+            one["id"] for one in reply.get("affected", ()) if one["action"] == "reinstated"
+        ]
+
+    hull, leeds, york = homes(person)
+    assert withdraw(leeds) == [] and homes_by_year(person) == [{"Hull"}, {"Hull"}, {"York"}]
+    assert withdraw(york) == [hull["id"]] and homes_by_year(person) == [{"Hull"}] * 3
+    assert "outdated" not in person.resolve("Where do I live?")["context"]
+    assert (person.memory(hull["id"])["valid_until"], actions(person, hull)[-1]) == (None, "reinstated")
+
+
+@pytest.mark.parametrize("order", [(1,), (1, 2), (2, 1)])
+@pytest.mark.parametrize("backwards", [False, True])
+def test_restoring_puts_each_claim_back_in_its_time(person, order, backwards):
+    made = homes(person)
+    for verb, places in (("revoke", order), ("restore", order[::-1] if backwards else order)):
+        for place in places:
+            person.post(f"/v1/{verb}", ids=[made[place]["id"]])
+    assert homes_by_year(person) == [{"Hull"}, {"Leeds"}, {"York"}]
+
+
+def test_what_was_told_as_past_ends_its_fact_only_while_it_stands(person):
+    old, past = say(person, "I live in York."), say(person, "I used to live in York.")
+    for verb, then in (("revoke", "active"), ("restore", "superseded")):
+        person.post(f"/v1/{verb}", ids=[past["id"]])
+        assert status(person, old) == then
+
+
+def test_a_claim_that_was_edited_out_of_its_turn_ends_nothing(person):
+    york = say(person, "I live in York.")
+    for text, then in (("I live in Leeds.", "superseded"), ("I work in Leeds.", "active")):
+        person.remember(messages=[{"role": "user", "ref": "m1", "content": text}], conversation="c")
+        assert status(person, york) == then
+
+
+def test_forgetting_an_address_does_not_bring_back_the_one_before(person):
+    homes(person)
+    person.remember("Forget where I live.")
+    assert current(person, "Where do I live?") == set()
+
+
+def test_an_observed_identity_entry_is_reinstated_only_as_a_proposal(person):
+    fields = {"layer": "identity", "subject": "user", "attribute": "name"}
+    observed = person.fact("The user is called Acme.", value="Acme", origin="observed", **fields)
+    stated = person.fact("The user is called Noor.", value="Noor", **fields)
+    assert status(person, observed) == "superseded"
+    person.post("/v1/delete", ids=[stated["id"]])
+    assert status(person, observed) == "proposed"
+
+
 def test_a_restored_claim_is_weighed_at_once_against_what_it_missed(person):
     york = say(person, "I live in York.", occurred_at="2021-01-01")
     person.post("/v1/revoke", ids=[york["id"]])

@@ -17,7 +17,9 @@ from trodden_client.calls import Model
 class Affected(Model):
     id: str
     action: SkipValidation[
-        Literal["revoked", "restored", "masked", "unmasked", "corrected", "proposed", "deleted", "relinked"]
+        Literal[
+            "revoked", "restored", "masked", "unmasked", "corrected", "proposed", "deleted", "relinked", "reinstated"
+        ]
     ]
 
 
@@ -120,7 +122,7 @@ class Credit(Model):
     links: list[list[str]]
     """Each step as [from, to]."""
     detail: str | None
-    """Why it did not count."""
+    """Why it did not count, or taught little."""
 
 
 class Delivery(Model):
@@ -476,6 +478,8 @@ class Receipt(Model):
     """The turns that lost a span and kept the rest."""
     repeated_in: list[str]
     """Some memories that stay, and hold the words of a deleted value."""
+    reinstated: list[str]
+    """The claims that a deleted one had ended, and that now hold again."""
     deleted: dict[str, int]
     """The memories that are gone, counted by kind."""
     dry_run: bool

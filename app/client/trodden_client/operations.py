@@ -489,7 +489,7 @@ class Operations(Api):
     ) -> Flow[models.Credit]:
         """Say how a recall turned out. One reward counts for each recall and judge.
 
-        used: The results that mattered. By default, all that were in the context.
+        used: The results that mattered. Without it, only the links walked are credited, or a lone result.
         baseline: With it, only the difference is credited, to that branch.
         judge: `model` counts only with a `baseline`.
         """

@@ -17,6 +17,10 @@ def authority_of(layer: Layer, origin: Origin, *, governed: bool) -> Authority:
     return "guidance" if governed and origin == "stated" and layer in RULING_LAYERS else "context"
 
 
+def needs_confirming(layer: Layer, origin: Origin) -> bool:
+    return origin == "inferred" or (origin == "observed" and layer in RULING_LAYERS)
+
+
 def placed(claim: Claim, origin: Origin) -> Claim:
     """An extracted claim in a layer that it may enter. Its origin is its turn's, whatever the extractor said."""
     if origin == "stated" and (claim.layer == "procedural" or (claim.layer == "identity" and not claim.valid_until)):

@@ -67,9 +67,13 @@ class Ledger:
         """Weigh a stored claim again, after something other than a new claim has changed what it bears on."""
         self._restate(memory_id, unsettled=False)
         held = self.after[memory_id]
-        if not held.live:
+        if held.record.hidden == "revoked" or held.record.status in ("corrected", "compressed"):
             return
         outcome = reconcile(held.known, [_beside(old, held) for old in self._near(held)])
+        if not held.live:
+            # It is history, and in its time it still ended what came before it.
+            self._affect_others(memory_id, Outcome(why=outcome.why, supersedes=outcome.supersedes))
+            return
         twin = self.after[outcome.same_as] if outcome.same_as else None
         if twin and not merge:
             self._restate(memory_id, unsettled=True)

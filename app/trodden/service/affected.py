@@ -5,7 +5,9 @@ from typing import Literal
 
 from trodden.service.visibility import Shift
 
-Effect = Literal["revoked", "restored", "masked", "unmasked", "corrected", "proposed", "deleted", "relinked"]
+Effect = Literal[
+    "revoked", "restored", "masked", "unmasked", "corrected", "proposed", "deleted", "relinked", "reinstated"
+]
 
 
 @dataclass(frozen=True, slots=True)

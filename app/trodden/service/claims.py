@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from trodden.domain.claim import USER, Claim, Mention
 from trodden.domain.errors import Conflict
@@ -12,8 +12,9 @@ from trodden.domain.memory import Category, Span
 from trodden.domain.record import Record, SourceSpan
 from trodden.domain.trace import Step
 from trodden.govern.sensitivity import classify
+from trodden.reconcile.findings import Finding
 from trodden.reconcile.held import Held, backdated, hold
-from trodden.reconcile.layers import EXTRACTED_IDENTITY_ENTRIES, IDENTITY_ENTRIES, authority_of, placed
+from trodden.reconcile.layers import EXTRACTED_IDENTITY_ENTRIES, IDENTITY_ENTRIES, placed
 from trodden.service.reconciling import admit, load_claims, reinstate, rekey, review
 from trodden.service.storing import add_memories, queue_extraction
 from trodden.service.unit import Unit
@@ -25,13 +26,6 @@ from trodden.store.traces import Traces
 
 DENIED = "in a category that is denied"
 _LONGEST_NAME = 4
-
-
-@dataclass(frozen=True, slots=True)
-class Finding:
-    turn: Record
-    claim: Claim
-    sensitivity: tuple[Category, ...]
 
 
 def findings_in(turn: Record, claims: Iterable[Claim]) -> list[Finding]:
@@ -60,7 +54,9 @@ async def store_findings(unit: Unit, findings: Sequence[Finding], *, bulk: bool)
             steps[finding.turn.id].append(Step(finding.claim.span, DENIED))
     await drop_denied(unit, {turn_id: [step.span for step in own] for turn_id, own in steps.items()})
     allowed = await _within_identity(unit, allowed)
-    claims = await asyncio.to_thread(lambda: [_extracted(unit, finding) for finding in allowed])
+    claims = await asyncio.to_thread(
+        lambda: [one.held(new_id("mem"), unit.next_seq(), unit.now, unit.user.name) for one in allowed]
+    )
     decisions = await admit(unit, claims, bulk=bulk)
 
     sources: dict[tuple[str, str, int], SourceSpan] = {}
@@ -126,38 +122,6 @@ async def _within_identity(unit: Unit, findings: list[Finding]) -> list[Finding]
     ]
 
 
-def _extracted(unit: Unit, finding: Finding) -> Held:
-    turn, claim = finding.turn, finding.claim
-    valid_until = min(filter(None, (claim.valid_until, turn.valid_until)), default=None)
-    record = Record(
-        id=new_id("mem"),
-        seq=unit.next_seq(),
-        layer=claim.layer,
-        kind=claim.kind,
-        text=claim.text,
-        captured_at=unit.now,
-        occurred_at=claim.occurred_at,
-        origin=claim.origin,
-        status="proposed" if claim.origin == "inferred" else "active",
-        confidence=claim.confidence,
-        authority=authority_of(claim.layer, claim.origin, governed=turn.governed),
-        subject=claim.subject,
-        attribute=claim.attribute,
-        value=claim.value,
-        scope=turn.scope or claim.scope,
-        sensitivity=finding.sensitivity,
-        metadata=turn.metadata,
-        valid_from=claim.valid_from or claim.occurred_at,
-        valid_until=valid_until,
-        conversation=turn.conversation,
-        source=turn.source,
-        key_id=turn.key_id,
-        governed=turn.governed,
-    )
-    held = hold(record, turn.seq, unit.user.name, negated=claim.negated, change=claim.change)
-    return replace(held, mentions=claim.mentions, turn_texts=frozenset({turn.text}))
-
-
 def _worded(unit: Unit, record: Record) -> Held:
     """No parser runs here, so the only entity is a subject that the caller gave as a name."""
     held, words = backdated(hold(record, record.seq, unit.user.name)), (record.subject or "").split()
@@ -179,6 +143,8 @@ async def _corrected(unit: Unit, record: Record, old: Record) -> Held:
     if old.direct or held.stance.value is None:
         held = hold(record, record.seq, unit.user.name)
     was = (await Stances(unit.tenant).get([old.id])).get(old.id)
+    if was:  # and not the record's own end, which a later claim may have set
+        held = replace(held, stance=replace(held.stance, term=was.term))
     if was and was.change in ("became", "replaced") and held.stance.change == "none" and not held.stance.negated:
         held = replace(held, stance=replace(held.stance, change=was.change))
     if held.stance.value is not None and record.status == "active":  # words that cannot be read could not supersede it

@@ -21,6 +21,7 @@ from trodden.service.facts import capture_fact
 from trodden.service.feedback import blame_recalls
 from trodden.service.links import carry_links_over
 from trodden.service.lookup import require
+from trodden.service.reconciling import release
 from trodden.service.unit import Unit, once, reading
 from trodden.service.visibility import settle
 from trodden.store.recalls import Recalls
@@ -105,6 +106,13 @@ def _replacement(unit: Unit, old: Record, fact: Fact) -> Record:
         governed=unit.governs,
         direct=True,
     )
+
+
+async def retire_edited(unit: Unit, turns: Sequence[Record], successor_id: str) -> None:
+    """The claims of the old wording end nothing. Those of the new one are weighed when it is extracted."""
+    affected = await retire(unit, turns, successor_id, reason="edited at its source")
+    wrong = [one.id for one in affected if one.action == "corrected"]
+    await release(unit, await Records(unit.tenant).replaced_by(wrong), "what replaced it was edited")
 
 
 async def retire(

@@ -34,6 +34,7 @@ class Receipt:
     ids: list[str]
     cut: list[str]
     repeated_in: list[str]
+    reinstated: list[str]
     deleted: dict[str, int]
     dry_run: bool
     not_reached: list[str]
@@ -55,6 +56,7 @@ async def delete(service: Service, caller: Caller, selection: Selection | None, 
             ids=erased.ids,
             cut=erased.cut,
             repeated_in=erased.repeated_in,
+            reinstated=erased.reinstated,
             deleted=erased.counts,
             dry_run=dry_run,
             not_reached=beyond,
@@ -111,4 +113,4 @@ async def _wipe(unit: Unit) -> Erased:
     unit.erased = True
     unit.wake.add("purge")
     unit.news.append(("memory.deleted", list(kinds)))
-    return Erased(list(kinds), [], dict(Counter(kinds.values())), [])
+    return Erased(list(kinds), [], dict(Counter(kinds.values())), [], [])

@@ -14,7 +14,7 @@ from trodden.govern.visibility import falls, is_lost, restates
 from trodden.retrieve.words import terms_of
 from trodden.service.homes import move_out
 from trodden.service.influence import repeats_of
-from trodden.service.reconciling import reinstate
+from trodden.service.reconciling import release
 from trodden.service.unit import Unit
 from trodden.service.visibility import reindex, settle
 from trodden.store.events import Events
@@ -40,6 +40,7 @@ class Erased:
     cut: list[str]
     counts: dict[str, int]
     repeated_in: list[str]
+    reinstated: list[str]
 
 
 async def erase(unit: Unit, ids: Sequence[str], *, spare_derived: bool = False) -> Erased:
@@ -48,7 +49,6 @@ async def erase(unit: Unit, ids: Sequence[str], *, spare_derived: bool = False) 
     touched = [*reach.doomed, *reach.cut]
     bereft = {source.memory_id for source in reach.lost} | await records.children(reach.doomed)
     replaced = await records.replaced_by(reach.doomed)
-    waiting = [old.id for old in replaced if old.status == "active" and old.valid_until and old.valid_until > unit.now]
     bereft |= {record.id for record in replaced}
     bereft |= {rival for record in reach.doomed.values() for rival in record.conflicts_with}
     survivors = [_without(record, reach) for record in (await records.get(bereft - reach.doomed.keys())).values()]
@@ -58,7 +58,6 @@ async def erase(unit: Unit, ids: Sequence[str], *, spare_derived: bool = False) 
     await records.remove(reach.doomed)
     await records.save(survivors, "derived_from", "conflicts_with", "superseded_by")
     await records.save(list(reach.cut.values()), "text", "sensitive_spans", "sensitivity", "cut_at")
-    await reinstate(unit, waiting, "the change that would end it was deleted")
     await Events(unit.tenant).forget_reasons(touched)
     await PointerValues(unit.tenant).drop_personal()
     await Recalls(unit.tenant).forget_words(touched, await asyncio.to_thread(_terms, reach, unit.user))
@@ -66,6 +65,7 @@ async def erase(unit: Unit, ids: Sequence[str], *, spare_derived: bool = False) 
     await TrailRows(unit.tenant).forget(reach.cut)
     await reindex(unit, list(reach.cut.values()))
     await settle(unit, [*reach.cut, *(record.id for record in survivors)])
+    back = await release(unit, replaced, "what replaced it was deleted")
 
     unit.changed.update(reach.doomed)
     unit.changed.update(source.memory_id for source in await Sources(unit.tenant).in_turns(reach.cut))
@@ -78,6 +78,7 @@ async def erase(unit: Unit, ids: Sequence[str], *, spare_derived: bool = False) 
         list(reach.cut),
         counts,
         await repeats_of(unit.tenant, reach.doomed.values(), list(reach.cut.values())),
+        [record.id for record in back],
     )
 
 

@@ -15,7 +15,8 @@ from trodden.domain.text import BLANK, blank, has_words
 from trodden.domain.trace import Step, Trace
 from trodden.domain.user import User
 from trodden.extract.extractor import Extractor
-from trodden.service.claims import Finding, findings_in, store_findings
+from trodden.reconcile.findings import Finding
+from trodden.service.claims import findings_in, store_findings
 from trodden.service.core import Service
 from trodden.service.stages import BATCH, run_stage
 from trodden.service.unit import UserGone, reading, writing

@@ -12,7 +12,7 @@ from trodden.domain.user import Caller
 from trodden.domain.write import Arrival, Envelope, Fact
 from trodden.govern.secrets import redact, redact_json
 from trodden.govern.sensitivity import classify
-from trodden.reconcile.layers import RULING_LAYERS, authority_of
+from trodden.reconcile.layers import authority_of, needs_confirming
 from trodden.service.claims import store_fact
 from trodden.service.core import Service
 from trodden.service.lookup import require
@@ -89,7 +89,6 @@ async def _record(unit: Unit, fact: Fact, envelope: Envelope) -> Record:
     parent_ids = await require(unit.views, fact.derived_from)
     parents = await Records(unit.tenant).get(parent_ids)
     inherited = {category for parent in parents.values() for category in parent.sensitivity}
-    needs_confirming = origin == "inferred" or (origin == "observed" and layer in RULING_LAYERS)
     occurred_at = envelope.occurred_at or unit.now
     return Record(
         id=new_id("mem"),
@@ -100,7 +99,7 @@ async def _record(unit: Unit, fact: Fact, envelope: Envelope) -> Record:
         captured_at=unit.now,
         occurred_at=occurred_at,
         origin=origin,
-        status="proposed" if needs_confirming else "active",
+        status="proposed" if needs_confirming(layer, origin) else "active",
         confidence=_CONFIDENCE[origin] if fact.confidence is None else fact.confidence,
         authority=authority_of(layer, origin, governed=unit.governs),
         subject=fact.subject,

@@ -6,13 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from trodden.domain.claim import Mention
-from trodden.domain.entity import Sighting
 from trodden.domain.ids import new_id
 from trodden.domain.record import Record
-from trodden.domain.user import User
 from trodden.reconcile import entities
-from trodden.reconcile.claims import lookup_keys
+from trodden.reconcile.filing import entity_keys, filed, with_keys
 from trodden.reconcile.held import Held
+from trodden.reconcile.layers import needs_confirming
 from trodden.reconcile.ledger import CLAIMS_A_KEY, Decision, Ledger
 from trodden.service.storing import add_memories
 from trodden.service.unit import Unit
@@ -42,10 +41,10 @@ async def admit(
     if not claims:
         return []
     mentioned = await Lookups(unit.tenant).latest(
-        _entity_keys(unit.user, {mention for claim in claims for mention in claim.mentions}), CLAIMS_A_KEY
+        entity_keys(unit.user, {mention for claim in claims for mention in claim.mentions}), CLAIMS_A_KEY
     )
     directory = entities.Directory(await Mentions(unit.tenant).around(mentioned), lambda: new_id("ent"))
-    keyed, sightings = await asyncio.to_thread(_place, claims, directory, unit.user)
+    keyed, sightings = await asyncio.to_thread(filed, claims, directory, unit.user)
     ledger = Ledger(await _bearing_on(unit, keyed), unit.now)
     decisions = await asyncio.to_thread(lambda: [ledger.admit(claim, own_row=own_row) for claim in keyed])
 
@@ -60,7 +59,7 @@ async def admit(
 async def review(unit: Unit, ids: Iterable[str], *, merge: bool = True) -> Ledger:
     """Weigh stored claims again. Without `merge`, duplicates are left for consolidation."""
     claims = await load_claims(unit, ids)
-    keyed = await asyncio.to_thread(lambda: [_keyed(claim, unit.user) for claim in claims])
+    keyed = await asyncio.to_thread(lambda: [with_keys(claim, unit.user) for claim in claims])
     near = {held.id: held for held in await _bearing_on(unit, keyed)}
     ledger = Ledger((near | {held.id: held for held in keyed}).values(), unit.now)
     await asyncio.to_thread(_review_each, ledger, keyed, merge)
@@ -87,7 +86,7 @@ async def rekey(unit: Unit, claims: Sequence[Held]) -> None:
     for sighting in await Mentions(unit.tenant).in_claims(claim.id for claim in claims):
         mentions[sighting.memory_id].append(sighting.mention)
     keyed = await asyncio.to_thread(
-        lambda: [_keyed(replace(claim, mentions=tuple(mentions[claim.id])), unit.user) for claim in claims]
+        lambda: [with_keys(replace(claim, mentions=tuple(mentions[claim.id])), unit.user) for claim in claims]
     )
     await Stances(unit.tenant).save(claim.stance for claim in claims)
     await Lookups(unit.tenant).remove(claim.id for claim in claims)
@@ -99,7 +98,7 @@ async def reinstate(unit: Unit, ids: Iterable[str], reason: str) -> list[str]:
     back = [
         replace(
             claim.record,
-            status="proposed" if claim.stance.origin == "inferred" else "active",
+            status="proposed" if needs_confirming(claim.record.layer, claim.stance.origin) else "active",
             superseded_by=None,
             retired_at=None,
             valid_until=claim.stance.term,
@@ -113,40 +112,21 @@ async def reinstate(unit: Unit, ids: Iterable[str], reason: str) -> list[str]:
     return [record.id for record in back]
 
 
-async def call_off(unit: Unit, changes: Iterable[str], reason: str) -> None:
-    """Those of the changes that were still to come no longer end anything."""
-    replaced = await Records(unit.tenant).replaced_by(changes)
-    waiting = [old.id for old in replaced if old.status == "active" and old.valid_until and old.valid_until > unit.now]
-    await reinstate(unit, waiting, reason)
+async def release(unit: Unit, displaced: Iterable[Record], reason: str) -> list[Record]:
+    """What ended these claims is withdrawn, so they stand as if it had never been said. Gives those that hold again.
+
+    Each is weighed afresh, since a still later claim may end it in its turn.
+    """
+    if not (back := await reinstate(unit, (record.id for record in displaced), reason)):
+        return []
+    ledger = await review(unit, back, merge=False)
+    return [ledger.after[memory_id].record for memory_id in back if ledger.after[memory_id].live]
 
 
 def _review_each(ledger: Ledger, claims: Sequence[Held], merge: bool) -> None:
     # Newest first, so that of two duplicates the older id is the one that stays.
     for claim in reversed(claims):
         ledger.review(claim.id, merge=merge)
-
-
-def _entity_keys(user: User, mentions: Iterable[Mention]) -> list[int]:
-    return [user.number("entity", key) for mention in mentions for key in entities.keys(mention)]
-
-
-def _keyed(claim: Held, user: User) -> Held:
-    return replace(claim, keys=tuple(user.number("claim", key) for key in lookup_keys(claim.known)))
-
-
-def _place(claims: Sequence[Held], directory: entities.Directory, user: User) -> tuple[list[Held], list[Sighting]]:
-    keyed, sightings = [], []
-    for claim in claims:
-        conversation = claim.record.conversation
-        seen = [
-            Sighting(directory.place(mention, conversation), mention, conversation, claim.id)
-            for mention in dict.fromkeys(claim.mentions)
-            if mention.name or mention.relation
-        ]
-        subject = next((sighting.entity for sighting in seen if sighting.mention.is_subject), None)
-        keyed.append(_keyed(replace(claim, stance=replace(claim.stance, subject_key=subject)), user))
-        sightings += seen
-    return keyed, sightings
 
 
 async def _bearing_on(unit: Unit, claims: Sequence[Held]) -> list[Held]:
@@ -170,7 +150,7 @@ async def _turn_texts(unit: Unit, corrected: Sequence[Held]) -> defaultdict[str,
 
 
 async def _add_lookups(unit: Unit, claims: Iterable[Held]) -> None:
-    keys = {claim.stance: [*claim.keys, *_entity_keys(unit.user, claim.mentions)] for claim in claims}
+    keys = {claim.stance: [*claim.keys, *entity_keys(unit.user, claim.mentions)] for claim in claims}
     await Lookups(unit.tenant).add(keys)
 
 
@@ -189,7 +169,14 @@ async def _save(unit: Unit, ledger: Ledger) -> None:
         unit.note(action, [memory_id], related=related)
     await end_conflicts(unit, [held.record for _, held in moved if not held.live])
     if called_off := [held.id for _, held in moved if held.never_begins]:
-        await call_off(unit, called_off, "the change that would end it was called off")
+        await _call_off(unit, called_off)
+
+
+async def _call_off(unit: Unit, changes: Iterable[str]) -> None:
+    """These were still to come, and no longer end anything."""
+    replaced = await Records(unit.tenant).replaced_by(changes)
+    waiting = [old.id for old in replaced if old.status == "active" and old.valid_until and old.valid_until > unit.now]
+    await reinstate(unit, waiting, "the change that would end it was called off")
 
 
 async def end_conflicts(unit: Unit, retired: Sequence[Record]) -> None:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from trodden.domain.record import Record
 from trodden.domain.user import Caller
 from trodden.service.affected import Affected, effect_of
 from trodden.service.claims import catch_up
 from trodden.service.core import Service
 from trodden.service.lookup import Selection, require, selected
-from trodden.service.reconciling import call_off, review
+from trodden.service.reconciling import release, review
 from trodden.service.unit import Unit, once
 from trodden.service.visibility import settle
 from trodden.store.forgotten import Forgotten
@@ -53,8 +54,9 @@ async def set_revoked(
         await Forgotten(unit.tenant).remove(flipped)
     shifts = await settle(unit, flipped)
     turned = [memory_id for memory_id, shift in shifts.items() if effect_of(shift) in ("revoked", "restored")]
+    back: list[Record] = []
     if revoked:
-        await call_off(unit, turned, "the change that would end it was revoked")
+        back = await release(unit, await records.replaced_by(turned), "what replaced it was revoked")
     else:
         await catch_up(unit, turned)
         # Now, or a restored claim and its replacement would both be served as current until consolidation.
@@ -72,4 +74,5 @@ async def set_revoked(
         for memory_id, shift in reached.items()
         if unit.governs or shift[0].hidden is None
     ]
+    affected += [Affected(record.id, "reinstated") for record in back if unit.governs or not record.hidden]
     return Toggled(list(named if revoked else flipped), affected)

@@ -14,7 +14,7 @@ from trodden.domain.text import BLANK, blank, has_words
 from trodden.domain.user import Caller
 from trodden.domain.write import Arrival, Captured, Envelope, Message, Piece
 from trodden.service.core import Service
-from trodden.service.correction import retire
+from trodden.service.correction import retire_edited
 from trodden.service.forgetting import queue_requests
 from trodden.service.storing import add_memories, queue_extraction
 from trodden.service.unit import Unit, once
@@ -113,7 +113,7 @@ class Intake:
         await queue_requests(unit, turns)
         await Arrivals(unit.tenant).add(self._thread, arrived)
         for old, successor in edits:
-            await retire(unit, old, successor, reason="edited at its source")
+            await retire_edited(unit, old, successor)
         return await record_write(unit, ids)
 
     def _arrival(self, message: Message) -> Arrival:

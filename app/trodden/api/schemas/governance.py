@@ -94,6 +94,7 @@ class Receipt(Reply):
     ids: list[str] = Field(description="The memories that are gone.")
     cut: list[str] = Field(description="The turns that lost a span and kept the rest.")
     repeated_in: list[str] = Field(description="Some memories that stay, and hold the words of a deleted value.")
+    reinstated: list[str] = Field(description="The claims that a deleted one had ended, and that now hold again.")
     deleted: dict[str, int] = Field(description="The memories that are gone, counted by kind.")
     dry_run: bool
     not_reached: list[str] = Field(description="What the service cannot erase.")

@@ -16,6 +16,7 @@ const EFFECTS = {
   proposed: "sent to Review",
   deleted: "deleted",
   relinked: "linked anew",
+  reinstated: "current again",
 };
 
 const influenceOf = (memory) => get(["memories", memory.id, "influence"]);
@@ -116,12 +117,13 @@ export async function restore(memory) {
   });
 }
 
-function tally({ deleted, cut }) {
+function tally({ deleted, cut, reinstated }) {
   const kinds = Object.entries(deleted).filter(([, n]) => n);
   return points(
     kinds.map(([kind, n]) => count(n, kind, kind.replace(/y$/, "ie") + "s")),
     cut.length > 0 && `Its words in ${count(cut.length, "turn")}. The rest of what was said stays.`,
     !kinds.length && !cut.length && "No memories",
+    reinstated.length > 0 && `What replaced ${count(reinstated.length, "older belief")}, which will be current again.`,
   );
 }
 
