@@ -42,7 +42,7 @@ def pauses(monkeypatch):
 
 async def test_a_completion_has_its_text_and_token_counts(server, model):
     server.default = "In Leeds."
-    reply = await model.complete(PROMPT)
+    reply = await model.ask(PROMPT, str)
     assert (reply.value, reply.input_tokens, reply.output_tokens) == ("In Leeds.", INPUT_TOKENS, OUTPUT_TOKENS)
     [asked] = server.asked
     assert (asked.prompt, asked.key, asked.body["model"]) == (PROMPT.text, "test-key", "stand-in")
@@ -51,7 +51,7 @@ async def test_a_completion_has_its_text_and_token_counts(server, model):
 
 async def test_a_schema_is_sent_as_structured_output(server, model):
     server.default = "{}"
-    await model.complete(Prompt(text="x", schema={"type": "object"}))
+    await model.ask(Prompt(text="x", schema={"type": "object"}), str)
     [asked] = server.asked
     sent = (
         asked.body["response_format"]["json_schema"]
@@ -63,7 +63,7 @@ async def test_a_schema_is_sent_as_structured_output(server, model):
 
 async def test_a_short_retry_after_is_waited_out(server, model, pauses):
     server.script.extend([Raw(429, {"Retry-After": "2"}), Raw(503), "In Leeds."])
-    assert (await model.complete(PROMPT)).value == "In Leeds."
+    assert (await model.ask(PROMPT, str)).value == "In Leeds."
     assert pauses == [2, 0.5]
 
 
@@ -72,16 +72,16 @@ async def test_a_long_retry_after_is_handed_to_the_caller(server, model, as_date
     header = format_datetime(utcnow() + timedelta(seconds=1800), usegmt=True) if as_date else "1800"
     server.default = Raw(429, {"Retry-After": header})
     with pytest.raises(StageError, match="429") as failure:
-        await model.complete(PROMPT)
+        await model.ask(PROMPT, str)
     assert 1200 < failure.value.retry_after_s <= 1800
     with pytest.raises(StageError, match="429"):
-        await model.complete(PROMPT)
+        await model.ask(PROMPT, str)
     assert len(server.asked) == 1
 
 
 async def test_the_tokens_of_a_wasted_attempt_are_counted(server, model):
     server.script.extend([Says("In Le", "cut_off"), "<think>Leeds?</think>\nIn Leeds."])
-    reply = await model.complete(PROMPT)
+    reply = await model.ask(PROMPT, str)
     assert (reply.value, reply.input_tokens) == ("In Leeds.", 2 * INPUT_TOKENS)
 
 
@@ -104,7 +104,7 @@ async def test_the_tokens_of_a_wasted_attempt_are_counted(server, model):
 async def test_a_failure_names_its_cause_and_none_of_the_prompt(server, model, pauses, reply, cause, attempts):
     server.default = reply
     with pytest.raises(StageError, match=cause) as failure:
-        await model.complete(PROMPT)
+        await model.ask(PROMPT, str)
     assert "Zephyrine" not in "".join(traceback.format_exception(failure.value))
     assert len(server.asked) == attempts
 
@@ -112,7 +112,7 @@ async def test_a_failure_names_its_cause_and_none_of_the_prompt(server, model, p
 async def test_a_server_that_has_stopped_is_a_failure(server, model, pauses):
     server.__exit__()
     with pytest.raises(StageError, match="could not be reached"):
-        await model.complete(PROMPT)
+        await model.ask(PROMPT, str)
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
@@ -120,7 +120,7 @@ async def test_a_local_server_is_not_sent_the_environments_key(server, provider,
     monkeypatch.setenv(f"{provider.upper()}_API_KEY", "meant-for-another-program")
     server.default = "ok"
     model = open_language_model(Settings(**server.options(provider) | {"llm_api_key": None}))
-    await model.complete(PROMPT)
+    await model.ask(PROMPT, str)
     await model.close()
     assert server.asked[0].key == "none"
 

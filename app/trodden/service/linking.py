@@ -32,13 +32,16 @@ async def link_memories(
         record.id: [*names[record.id], *(Name(crc32(key.encode()), True, False) for key in entities.get(record.id, ()))]
         for record in records
     }
-    found = await _by_name(unit, records, held)
+    sources = await Sources(unit.tenant).of_memories(claim.id for claim in claims)
+    # A claim shares every name with its own turn, which says nothing.
+    same = {frozenset((source.memory_id, source.episode_id)) for source in sources}
+    found = [link for link in await _by_name(unit, records, held) if frozenset((link.from_id, link.to_id)) not in same]
     previous = await Neighbours(unit.tenant).previous_turns([record.id for record in records if record.is_turn])
     replaced: dict[str | None, list[Record]] = defaultdict(list)
     if claims:
         for earlier in await Records(unit.tenant).replaced_by(claim.id for claim in claims):
             replaced[earlier.superseded_by].append(earlier)
-        found += await _within_turns(unit, claims) + await _reminders(unit, claims, analyses)
+        found += await _within_turns(unit, sources) + await _reminders(unit, claims, analyses)
     found += [link for one in records for link in linking.by_record(one, previous.get(one.id), replaced[one.id])]
     await Names(unit.tenant).add({record.id: (record.seq, held[record.id]) for record in records})
     await Links(unit.tenant).review(held)
@@ -57,21 +60,13 @@ async def _by_name(unit: Unit, records: Sequence[Record], held: Mapping[str, Seq
         found += linking.by_name(record.id, record.kind, held[record.id], known)
         for name in held[record.id]:
             holders[name.key].append(Holder(record.id, record.seq, name.sure, name.about))
-    # A claim shares every name with its own turn, which says nothing.
-    own = await Sources(unit.tenant).of_memories(record.id for record in records if not record.is_turn)
-    same = {
-        pair
-        for source in own
-        for pair in ((source.memory_id, source.episode_id), (source.episode_id, source.memory_id))
-    }
-    return [link for link in found if (link.from_id, link.to_id) not in same and link.from_id != link.to_id]
+    return [link for link in found if link.from_id != link.to_id]
 
 
-async def _within_turns(unit: Unit, claims: Sequence[Record]) -> list[Link]:
-    sources = Sources(unit.tenant)
-    first_turns = {source.memory_id: source.episode_id for source in await sources.of_memories(c.id for c in claims)}
+async def _within_turns(unit: Unit, sources: Sequence[SourceSpan]) -> list[Link]:
+    first_turns = {source.memory_id: source.episode_id for source in sources}
     spans: dict[str, list[SourceSpan]] = defaultdict(list)
-    for source in await sources.in_turns(set(first_turns.values())):
+    for source in await Sources(unit.tenant).in_turns(set(first_turns.values())):
         if not source.cited:
             spans[source.episode_id].append(source)
     turns = await Records(unit.tenant).get(turn_id for turn_id, own in spans.items() if len(own) > 1)

@@ -62,13 +62,20 @@ async def record_write(unit: Unit, memory_ids: Sequence[str]) -> str:
 
 async def get_write(service: Service, caller: Caller, write_id: str, *, wait: bool = False) -> Write:
     deadline, pause = time.monotonic() + (LONGEST_WAIT_S if wait else 0), 0.01
-    while (write := await _read(service, caller, write_id)).status == "pending" and time.monotonic() + pause < deadline:
+    write, held = await _read(service, caller, write_id)
+    while write.status == "pending" and time.monotonic() + pause < deadline:
         await asyncio.sleep(pause)
         pause = min(pause * 1.4, 0.5)
+        # Reading the whole write at each look would slow the worker that it waits for.
+        async with reading(service.database, caller.user.user_id) as tenant:
+            busy = (await Work(tenant).progress(held)).pending
+        if not busy or time.monotonic() + pause >= deadline:
+            write, held = await _read(service, caller, write.id)
     return write
 
 
-async def _read(service: Service, caller: Caller, write_id: str) -> Write:
+async def _read(service: Service, caller: Caller, write_id: str) -> tuple[Write, list[str]]:
+    """The write, and every memory that it holds, whether or not the caller may see it."""
     async with reading(service.database, caller.user.user_id) as tenant:
         writes = Writes(tenant)
         if write_id == LATEST:
@@ -88,7 +95,7 @@ async def _read(service: Service, caller: Caller, write_id: str) -> Write:
     turns = [records[turn_id] for turn_id in dict.fromkeys(ids) if turn_id in records and records[turn_id].is_turn]
     # A claim and its turn are one thing.
     own = turns or claims
-    return Write(
+    write = Write(
         id=write_id,
         status="pending" if progress.pending else "failed" if progress.failed else "done",
         error=progress.error,
@@ -97,6 +104,7 @@ async def _read(service: Service, caller: Caller, write_id: str) -> Write:
         withheld=dict(Counter(category for record in own for category in record.withheld)),
         forgotten=forgotten,
     )
+    return write, list(records)
 
 
 async def get_standing(service: Service, caller: Caller) -> Standing:

@@ -67,21 +67,6 @@ def _columns(governs: bool) -> list[ColumnElement[Any]]:
     ]
 
 
-# Many rows hold the same value in these, and a loaded index need keep only one copy.
-_REPEATED = (
-    "layer",
-    "kind",
-    "origin",
-    "status",
-    "authority",
-    "source",
-    "role",
-    "speaker",
-    "conversation",
-    "captured_at",
-)
-
-
 @cache
 def _by_id(governs: bool) -> Select[*tuple[Any, ...]]:
     reader = Reader(User(user_id=UUID(int=0), handle=""), governs)

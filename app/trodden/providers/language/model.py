@@ -66,9 +66,6 @@ class LanguageModel:
         self._resting: tuple[float, str] = (0.0, "")
         """Until when the provider asked to be left alone, and why. It binds every caller in this process."""
 
-    async def complete(self, prompt: Prompt) -> Reply[str]:
-        return await self.ask(prompt, str)
-
     async def ask(self, prompt: Prompt, read: Callable[[str], T]) -> Reply[T]:
         """`read` turns the reply's text into a value, or raises `BadReply` to have the question asked again."""
         until, why = self._resting
