@@ -1,5 +1,6 @@
 """What every request passes through: an id, a bound on how much is in hand at once, and the last resort for a bug."""
 
+import asyncio
 import errno
 import time
 
@@ -61,6 +62,12 @@ class Requests:
                 # A busy process is still alive, and must not be restarted for it.
                 refused = self._in_hand > MOST_REQUESTS and scope["path"] != "/healthz"
                 await (reply_to(_overloaded()) if refused else self._app)(scope, counted, watched)
+            except asyncio.CancelledError:
+                # It outlasted the grace after SIGTERM. The server would answer 500, which callers do not retry.
+                if status:
+                    raise
+                stopping = Unavailable("This replica is stopping. Try again.", retry_after_s=1)
+                await reply_to(stopping)(scope, receive, watched)
             except Exception as error:  # noqa: BLE001 - the server would log its message, which can quote a row
                 log_failure("request_failed", error)
                 # A reply that has begun is left unfinished, so the server drops the connection and the caller knows.

@@ -43,6 +43,11 @@ def http_server(service: "Service") -> "uvicorn.Server":
 
     from trodden.api.app import create_app
 
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            service.draining.set()
+            await super().shutdown(sockets)
+
     config = uvicorn.Config(
         create_app(service),
         http="httptools",
@@ -57,7 +62,7 @@ def http_server(service: "Service") -> "uvicorn.Server":
         timeout_graceful_shutdown=REQUEST_GRACE_S,
     )
     gc.freeze()  # or a full collection would walk every imported object in the middle of some request
-    return uvicorn.Server(config)
+    return Server(config)
 
 
 def run_supervised(descriptor: int, shared: Path) -> None:

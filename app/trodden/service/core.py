@@ -1,6 +1,7 @@
 """What every use case works with."""
 
 from dataclasses import dataclass, field
+from threading import Event
 
 from trodden.extract.extractor import Extractor
 from trodden.providers.embedder import Embedder
@@ -33,6 +34,8 @@ class Service:
     vault: Vault
     pointers: PointerParts
     sign_in: SignIn = field(default_factory=SignIn)
+    draining: Event = field(default_factory=Event)
+    """Set once the process has been told to stop."""
     extractor: Extractor | None = None
     """None in a process that only serves the API."""
     local_key: str | None = field(default=None, repr=False)

@@ -53,7 +53,9 @@ async def _spool(chunks: AsyncIterator[bytes], file: IO[bytes]) -> str:
         try:
             await asyncio.to_thread(_write, file, chunk)
         except OSError:
-            raise Unavailable("The server has no room for the file. Free space in its TMPDIR, or split it.") from None
+            raise Unavailable(
+                "The server has no room for the file. Free space in its TMPDIR, or split it.", retry_after_s=5
+            ) from None
     return digest.hexdigest()
 
 

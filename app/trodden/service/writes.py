@@ -64,6 +64,8 @@ async def get_write(service: Service, caller: Caller, write_id: str, *, wait: bo
     deadline, pause = time.monotonic() + (LONGEST_WAIT_S if wait else 0), 0.01
     write, held = await _read(service, caller, write_id)
     while write.status == "pending" and time.monotonic() + pause < deadline:
+        if service.draining.is_set():
+            break
         await asyncio.sleep(pause)
         pause = min(pause * 1.4, 0.5)
         # Reading the whole write at each look would slow the worker that it waits for.
