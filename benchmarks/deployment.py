@@ -10,11 +10,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from benchmarks.sets import SetTurn
 from trodden.domain.limits import MAX_MESSAGES
@@ -28,6 +30,20 @@ class Deployment:
     port: int
     data_dir: Path
     pid: int
+
+    def processes(self) -> list[psutil.Process]:
+        """`serve`, and those of its children that answer or work."""
+        serve = psutil.Process(self.pid)
+        return [serve, *(child for child in serve.children() if {"answer", "work"} & set(child.cmdline()))]
+
+    def cpu_s(self) -> float:
+        """Of the API, the worker and the embedded Postgres, with the children that they have reaped."""
+        postgres = psutil.Process(int((self.data_dir / "postgres/postmaster.pid").read_text().split()[0]))
+        total = 0.0
+        for process in (*self.processes(), postgres, *postgres.children()):
+            with suppress(psutil.NoSuchProcess):
+                total += sum(process.cpu_times()[:4])
+        return total
 
 
 @contextmanager
@@ -59,16 +75,28 @@ class Client:
         self._headers = {"Authorization": f"Bearer {ADMIN_KEY}", "Trodden-User": user}
         self._used_at = 0.0
 
+    def act_as(self, user: str) -> None:
+        self._headers["Trodden-User"] = user
+
     def call(self, method: str, path: str, body: object = None) -> Any:
+        content = self.send(method, path, body)
+        return json.loads(content) if content else None
+
+    def send(self, method: str, path: str, body: object = None) -> bytes:
         if time.monotonic() - self._used_at > 30:
             self._connection.close()  # before the server does
-        self._connection.request(method, path, None if body is None else json.dumps(body).encode(), self._headers)
+        payload = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        self._connection.request(method, path, payload, self._headers)
         reply = self._connection.getresponse()
         content = reply.read()
         self._used_at = time.monotonic()
         if reply.status >= 400:
             raise RuntimeError(f"{method} {path} gave {reply.status}: {content.decode()}")
-        return json.loads(content) if content else None
+        return content
+
+    def close(self) -> None:
+        """The next call connects again."""
+        self._connection.close()
 
     def resolve(self, query: str, **options: object) -> Any:
         return self.call("POST", "/v1/resolve", {"query": query, **options})

@@ -5,12 +5,11 @@ import asyncio
 import math
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import asyncpg
-import psutil
 
 from benchmarks.copies import multiply
 from benchmarks.deployment import Client, Deployment, deployed
@@ -129,21 +128,10 @@ async def _drained(url: str) -> None:
 
 @contextmanager
 def _timed(deployment: Deployment, cost: Cost) -> Iterator[None]:
-    cpu, wall = _cpu_s(deployment), time.perf_counter()
+    cpu, wall = deployment.cpu_s(), time.perf_counter()
     yield
     cost.wall_s += time.perf_counter() - wall
-    cost.cpu_s += _cpu_s(deployment) - cpu
-
-
-def _cpu_s(deployment: Deployment) -> float:
-    """Of the API, the worker and Postgres, with the children that they have reaped."""
-    postgres = int((deployment.data_dir / "postgres/postmaster.pid").read_text().split()[0])
-    roots = [psutil.Process(deployment.pid), psutil.Process(postgres)]
-    total = 0.0
-    for process in {*roots, *(child for root in roots for child in root.children(recursive=True))}:
-        with suppress(psutil.NoSuchProcess):
-            total += sum(process.cpu_times()[:4])
-    return total
+    cost.cpu_s += deployment.cpu_s() - cpu
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ RESOLVE_SECONDS = Histogram("trodden_resolve_seconds", "Time to resolve, by tier
 STAGE_SECONDS = Histogram("trodden_stage_seconds", "Time in each stage of ranking.", ["stage"], buckets=_SECONDS)
 COST_CENTS = Counter("trodden_cost_cents", "What resolving pointers has cost.")
 INDEX_BYTES = Gauge("trodden_index_bytes", "What loaded indexes hold.", multiprocess_mode="livesum")
+INDEX_LOADING = Gauge("trodden_index_loading", "Indexes that are loading, or wait to.", multiprocess_mode="livesum")
 INDEX_LOADS = Counter("trodden_index_loads", "Indexes that were read from Postgres.")
 METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 """The variable by which the client library is told, before it is imported, to keep its numbers in shared files."""

@@ -20,7 +20,7 @@ from trodden.store.database import Database
 from trodden.store.entries import Batch, Changes, Searchable
 from trodden.store.trails import TrailRows
 from trodden.store.users import Users, users_among
-from trodden.telemetry import INDEX_BYTES, INDEX_LOADS
+from trodden.telemetry import INDEX_BYTES, INDEX_LOADING, INDEX_LOADS
 
 PAGE = 500
 """Memories read at a time. A user with no more than this is loaded at once, which costs what a cold search would."""
@@ -105,6 +105,7 @@ class Indexes:
         if displacing and oldest and not self._admission.may_displace(user.user_id, oldest.used_at):
             return
         self._loading[user.user_id] = expected
+        INDEX_LOADING.inc()
         self._background.start(self._load_later(user, stale, displacing))
 
     async def teach(self, index: UserIndex, user: User) -> None:
@@ -150,6 +151,7 @@ class Indexes:
                     self._admission.displaced(time.monotonic() - began)
         finally:
             del self._loading[user.user_id]
+            INDEX_LOADING.dec()
 
     async def load(self, user: User) -> UserIndex | None:
         """Pages are read at different moments. That is safe: whatever changes meanwhile is logged after `version`."""
