@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+import re
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -83,12 +84,11 @@ class Trial:
         for member in self.cluster.members:
             for _ in range(member.crashes):
                 self.ledger.breach("crash", f"{member.log.stem} ended by itself")
-            lines = member.log.read_text().splitlines()
-            for number, line in enumerate(lines):
-                logged = json.loads(line) if line.startswith("{") and line.endswith("}") else {}
-                if line.startswith("Traceback"):
-                    self.ledger.breach("crash", "\n".join(lines[max(number - 3, 0) : number + 40]))
-                elif logged.get("level") == "error" and logged.get("error") != "Unavailable":
+            log = member.log.read_text()
+            for traceback in re.findall(r"^Traceback .*\n(?: .*\n)*.*", log, re.MULTILINE):
+                self.ledger.breach("crash", "\n".join(traceback.splitlines()[-12:]))
+            for line in re.findall(r"^\{.*\}$", log, re.MULTILINE):
+                if (logged := json.loads(line))["level"] == "error" and logged.get("error") != "Unavailable":
                     self.ledger.breach("crash", line)
 
     async def _let_calls_through(self) -> None:
