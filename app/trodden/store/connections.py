@@ -25,8 +25,14 @@ CONNECT_ERRORS = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncp
 
 # A pooler greets a client with a process id of its own making, so this matches no row there, and sets nothing on a
 # session that others share. The limits free a user's row from a replica that froze or vanished while it held it.
+#
+# The other three make one plan do for every user. Planned by id, a user whom the statistics have not met is taken to
+# have one row, and each look-up may read all of theirs. Planned for the average user, a small one beside a giant
+# would have whole tables scanned. Forbidding that raises some costs to where older servers would start compiling.
 _GREETING = """
-SELECT set_config('lock_timeout', '30s', false), set_config('idle_in_transaction_session_timeout', '5min', false)
+SELECT set_config('lock_timeout', '30s', false), set_config('idle_in_transaction_session_timeout', '5min', false),
+    set_config('plan_cache_mode', 'force_generic_plan', false), set_config('enable_seqscan', 'off', false),
+    set_config('jit', 'off', false)
 WHERE pg_backend_pid() = {:d}
 """
 
