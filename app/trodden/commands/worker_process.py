@@ -1,6 +1,7 @@
 """`trodden work`: a worker by itself, or as the child of `serve`."""
 
 import asyncio
+import os
 import sys
 from collections.abc import Callable
 
@@ -10,6 +11,9 @@ from trodden.commands.supervisor import JOB_GRACE_S, as_child
 from trodden.commands.terminal import interrupt_on_signal, on_signal, say
 from trodden.embedded.servers import Servers, open_servers
 from trodden.settings import Settings, load_settings
+
+_NICENESS = 10
+"""A backlog can fill every core, and on a machine that it shares with the API, questions come first."""
 
 
 def run_alone() -> None:
@@ -35,6 +39,7 @@ async def _work(settings: Settings, servers: Servers, on_ready: Callable[[], Non
     from trodden.worker.runner import run_worker
 
     configure_logs()
+    os.nice(_NICENESS)  # before any thread that works is started, since each has its own
     # Embedding runs outside the interpreter's lock but needs it back between texts. At the default of 5 ms it would
     # spend most of its time waiting for the extractor's thread, and leave the second core idle.
     sys.setswitchinterval(0.0005)

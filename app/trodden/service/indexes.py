@@ -26,6 +26,7 @@ PAGE = 500
 """Memories read at a time. A user with no more than this is loaded at once, which costs what a cold search would."""
 _LOADING_AT_ONCE = 2
 _MOST_WAITING = 8
+_COLD_AT_ONCE = 4
 _BYTES_A_DIMENSION, _OTHER_BYTES = 3, 1800
 """About what a memory takes in an index."""
 # Reading rows takes the event loop, so a load lets the request that set it off finish first.
@@ -69,6 +70,8 @@ class Indexes:
         self._too_large: dict[UUID, int] = {}
         """Users who do not fit, with their `erased_version` then: only a delete can make them fit."""
         self._slots = asyncio.Semaphore(_LOADING_AT_ONCE)
+        self.cold_turn = asyncio.Semaphore(_COLD_AT_ONCE)
+        """Held by a search of Postgres. A crowd of them would leave no connection for checking keys."""
 
     @property
     def nbytes(self) -> int:

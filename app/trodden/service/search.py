@@ -122,7 +122,7 @@ def _look_up(index: UserIndex, ids: list[str]) -> dict[str, Memory]:
 async def _search_postgres(service: Service, asked: Search) -> Found:
     user, dimension = asked.user, service.embedder.dimension
     query = await asyncio.to_thread(read_query, asked.question, service.embedder)
-    async with reading(service.database, user.user_id) as tenant:
+    async with service.indexes.cold_turn, reading(service.database, user.user_id) as tenant:
         found = await Candidates(tenant, user, asked.question).find(
             query.vector, [*query.terms, *query.bearings], query.spellings
         )
