@@ -5,6 +5,7 @@ import asyncio
 import sys
 import time
 from collections import Counter
+from statistics import median
 from typing import get_args
 
 from benchmarks.faults.cluster import Cluster, running_cluster
@@ -28,6 +29,8 @@ async def run(cluster: Cluster, faults: int, users: int, seed: int) -> bool:
     states = Counter(f"memories that end {item.state}" for item in ledger.items.values())
     for name, count in sorted({**ledger.counts, **states, "model calls failed": cluster.provider.failed_calls}.items()):
         say(f"{count:8,} {name}")
+    if waits := ledger.waits_for_503:
+        say(f"{len(waits):8,} 503s, which came after {median(waits):.2f} s (median) and at most {max(waits):.1f} s")
     say("\nBreaches:")
     found = Counter(kind for kind, _ in ledger.breaches)
     for kind in get_args(Breach):

@@ -33,7 +33,7 @@ class Caller:
         headers = {"Authorization": f"Bearer {self.key}", **({"Idempotency-Key": once} if once else {})}
         deadline = time.monotonic() + PATIENCE_S
         while time.monotonic() < deadline:
-            sent_at, url = self.ledger.now(), self.dice.choice(self.urls)
+            sent_at, began, url = self.ledger.now(), time.monotonic(), self.dice.choice(self.urls)
             try:
                 reply = await self.http.request(method, url + path, json=body, headers=headers)
             except httpx.ConnectError:
@@ -50,7 +50,7 @@ class Caller:
                 self.ledger.counts["calls answered"] += 1
                 return Reply(sent_at, reply.text, reply.json())
             if reply.status_code == 503 and "retry-after" in reply.headers:
-                self.ledger.counts["503s"] += 1
+                self.ledger.waits_for_503.append(time.monotonic() - began)
             elif reply.is_server_error:
                 self.ledger.breach("bad reply", f"{method} {path} gave {reply.status_code}: {reply.text}")
             else:  # the ledger cannot go on from here

@@ -18,8 +18,9 @@ _DUMP, _OLD_DUMP = "dump.rdb", "old.rdb"
 
 
 class Faults:
-    def __init__(self, cluster: Cluster, dice: random.Random) -> None:
-        self._cluster, self._dice = cluster, dice
+    def __init__(self, cluster: Cluster, dice: random.Random, length: float) -> None:
+        """`length` scales how long each lasts."""
+        self._cluster, self._dice, self._length = cluster, dice, length
         self.kinds: dict[str, Callable[[], None]] = {
             "kill an API replica": partial(self._kill_member, cluster.replicas),
             "kill a worker": partial(self._kill_member, cluster.workers),
@@ -45,7 +46,7 @@ class Faults:
         (folder / _DUMP).replace(folder / _OLD_DUMP)
 
     def _wait(self, longest_s: float) -> None:
-        time.sleep(self._dice.uniform(0.2, longest_s))
+        time.sleep(self._length * self._dice.uniform(0.2, longest_s))
 
     def _kill_member(self, members: list[Member]) -> None:
         """It is started again while the next faults come, so both may be down at once."""

@@ -33,6 +33,7 @@ class Ledger:
     items: dict[str, Item] = field(default_factory=dict)
     breaches: list[tuple[Breach, str]] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
+    waits_for_503: list[float] = field(default_factory=list)
     _clock: "itertools.count[int]" = field(default_factory=itertools.count)
 
     def now(self) -> int:

@@ -45,10 +45,10 @@ class Trial:
     accounts: list[Account]
     seed: int
 
-    async def suffer(self, count: int, tell: Callable[[str], None] = print) -> None:
+    async def suffer(self, count: int, tell: Callable[[str], None] = print, length: float = 1) -> None:
         """Run the load through `count` faults."""
         stop, dice = asyncio.Event(), random.Random(self.seed)
-        faults = Faults(self.cluster, dice)
+        faults = Faults(self.cluster, dice, length)
         async with asyncio.TaskGroup() as group:
             for account in self.accounts:
                 group.create_task(read(account.user, account.agent, stop))
@@ -58,7 +58,7 @@ class Trial:
             await self._let_calls_through()
             await asyncio.to_thread(faults.save_redis)
             for number, kind in enumerate(faults.plan(count), 1):
-                await asyncio.sleep(dice.uniform(0, 0.5))
+                await asyncio.sleep(length * dice.uniform(0, 0.5))
                 tell(f"{number:4} {kind}")
                 await asyncio.to_thread(faults.kinds[kind])
                 self.ledger.counts[kind] += 1

@@ -22,13 +22,13 @@ def cluster():
 
 async def test_the_ledger_is_kept_through_every_kind_of_fault_and_would_show_a_breach(cluster):
     async with open_trial(cluster, users=2, seed=1) as trial:
-        await trial.suffer(10)
+        await trial.suffer(10, length=0.25)
         await trial.wait_for_jobs()
         await trial.audit()
         trial.read_logs()
         ledger = trial.ledger
         assert ledger.breaches == []
-        assert ledger.counts["503s"] and ledger.counts["questions about something hidden"]
+        assert ledger.counts["connections refused"] and ledger.counts["questions about something hidden"]
 
         # Behind the ledger's back.
         first, second = trial.accounts

@@ -86,7 +86,7 @@ class Database:
             pooled = await self._engine.raw_connection()
             try:
                 yield cast("asyncpg.Connection[Any]", pooled.driver_connection)
-            except BaseException:
+            except asyncio.CancelledError:
                 # It may be in the middle of a statement. The pool replaces a closed one.
                 cast("asyncpg.Connection[Any]", pooled.driver_connection).terminate()
                 raise
@@ -145,9 +145,10 @@ class Database:
         except CONNECT_ERRORS as error:
             raise Unavailable(_UNREACHABLE, retry_after_s=1) from error
         unnamed = {"prepared_statement_cache_size": 0, "prepared_statement_name_func": lambda: ""}
-        return self._engine.dialect.loaded_dbapi.connect(
+        adapted: DBAPIConnection = self._engine.dialect.loaded_dbapi.connect(
             async_creator_fn=lambda: asyncio.sleep(0, connection), **(unnamed if self._connector.pooled else {})
         )
+        return adapted
 
 
 def _replace_if_closed(connection: Any, *_: object) -> None:
