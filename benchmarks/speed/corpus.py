@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -15,12 +15,13 @@ def turns(folder: Path, count: int) -> list[SetTurn]:
     return list(islice(_distinct(folder), count))
 
 
-def questions(folder: Path) -> list[str]:
-    """Shuffled, and no two alike."""
-    cases = [case for name in ("locomo", "realtalk") for case in read_set(folder, name)]
-    texts = sorted({question.text for case in cases for question in case.questions})
-    random.Random(0).shuffle(texts)
-    return texts
+def questions(folder: Path, held: Sequence[SetTurn]) -> list[str]:
+    """Those whose evidence is among these turns, as one with no answer is quicker. Shuffled, and no two alike."""
+    said, texts = {turn.text for turn in held}, set()
+    for case in read_set(folder, "locomo"):
+        refs = {turn.ref for turn in case.turns if turn.text in said}
+        texts |= {question.text for question in case.questions if refs.intersection(question.evidence)}
+    return random.Random(0).sample(sorted(texts), len(texts))
 
 
 def _distinct(folder: Path) -> Iterator[SetTurn]:

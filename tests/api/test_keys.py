@@ -2,9 +2,12 @@
 
 import uuid
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 from tests.support.client import Client, new_person
 from tests.support.replica import ADMIN_KEY, Replica
+from trodden.domain.errors import RateLimited
+from trodden.service import rate_limit
 
 
 def status(client, path="/v1/status"):
@@ -80,6 +83,21 @@ def test_the_rate_limit_is_for_each_user(servers, data_dir):
         assert [reply.status_code for reply in replies[:5]] == [200] * 5
         assert 1 <= int(refused.headers["Retry-After"]) <= 60
         assert status(quiet) == 200
+
+
+def test_the_rate_limit_is_shared_by_processes_within_one_step(replica, monkeypatch):
+    monkeypatch.setattr(rate_limit, "time", SimpleNamespace(time=lambda: 60_000))
+    limits, user_id = [rate_limit.RateLimit(replica.service.cache, 1000) for _ in range(2)], uuid.uuid4()
+
+    async def allowed():
+        for count in range(2000):
+            try:
+                await limits[count % 2].check(user_id)
+            except RateLimited:
+                return count
+        return 2000
+
+    assert 1000 <= replica.run(allowed()) <= 1010
 
 
 def test_an_idempotency_key_replays_without_the_secret(replica):

@@ -20,15 +20,18 @@ KAYAK = "The kayak is in the shed."
 @contextmanager
 def statements(replica):
     """Every round trip that the replica makes to Postgres meanwhile."""
-    seen, engine = [], replica.service.database._engine.sync_engine
+    database = replica.service.database
+    seen, engine, look_up = [], database._engine.sync_engine, database.look_up
 
     def note(connection, cursor, statement, *_):
         seen.append(statement)
 
     event.listen(engine, "before_cursor_execute", note)
+    database.look_up = lambda statement, *values: seen.append(statement) or look_up(statement, *values)
     try:
         yield seen
     finally:
+        del database.look_up
         event.remove(engine, "before_cursor_execute", note)
 
 

@@ -4,13 +4,14 @@ import hashlib
 import json
 from collections.abc import Callable, Coroutine
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_type_hints
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
+from pydantic import BaseModel, ValidationError
 
 from trodden.api.body import parse_json, read_body
-from trodden.api.problems import documented
+from trodden.api.problems import documented, invalid
 from trodden.domain.errors import Conflict, Forbidden, Invalid, RateLimited, TooLarge, Unauthenticated, Unavailable
 from trodden.domain.limits import MAX_LABEL
 from trodden.domain.text import clean
@@ -78,9 +79,13 @@ class _ParsedRequest(Request):
         self._body, self._json = raw, parsed
 
 
+Handler = Callable[[Request, bytes, Any], Coroutine[Any, Any, Response]]
+"""Takes a request that may go ahead, and its body as sent and as parsed."""
+
+
 class KeyedRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
+        handle = self._handler()
         if not self.openapi_extra:
             raise TypeError(f"{self.path} must say which scope it needs: pass openapi_extra=needs(...).")
         scopes = self.openapi_extra["security"][0]["key"]
@@ -92,17 +97,39 @@ class KeyedRoute(APIRoute):
                 caller.require(scope)
             request.scope["query_string"] = request.scope["query_string"].replace(b"%00", b"")
             request.scope["path_params"] = {name: clean(value) for name, value in request.path_params.items()}
-            parsed = None
-            if self.body_field is not None:
-                raw = await read_body(request)
-                parsed = await parse_json(raw) if raw.strip() else None
-                request = _ParsedRequest(request, raw, parsed)
+            raw = b"" if self.body_field is None else await read_body(request)
+            parsed = await parse_json(raw) if raw.strip() else None
             if idempotent and (key := request.headers.get("idempotency-key")):
                 caller = replace(caller, attempt=_attempt(key, request, parsed))
             request.state.caller = caller
-            return await handle(request)
+            return await handle(request, raw, parsed)
 
         return guarded
+
+    def _handler(self) -> Handler:
+        handle = super().get_route_handler()
+        return lambda request, raw, parsed: handle(
+            request if self.body_field is None else _ParsedRequest(request, raw, parsed)
+        )
+
+
+class DirectRoute(KeyedRoute):
+    """For an endpoint that takes `body` and `call` and makes its own reply. FastAPI only describes it, which saves a
+    tenth of a resolve.
+    """
+
+    def _handler(self) -> Handler:
+        model: type[BaseModel] = get_type_hints(self.endpoint)["body"]
+
+        async def handle(request: Request, _: bytes, parsed: Any) -> Response:
+            try:
+                body = model.model_validate({} if parsed is None else parsed)
+            except ValidationError as error:
+                raise invalid(error) from None
+            reply: Response = await self.endpoint(body=body, call=Call(request))
+            return reply
+
+        return handle
 
 
 def _attempt(key: str, request: Request, body: Any) -> Attempt:
@@ -127,6 +154,6 @@ async def _call(request: Request) -> Call:
 Keyed = Annotated[Call, Depends(_call)]
 
 
-def keyed_router(tag: str, prefix: str = "/v1") -> APIRouter:
+def keyed_router(tag: str, prefix: str = "/v1", route_class: type[KeyedRoute] = KeyedRoute) -> APIRouter:
     errors = documented(Unauthenticated, Forbidden, TooLarge, Invalid, RateLimited, Unavailable)
-    return APIRouter(prefix=prefix, tags=[tag], route_class=KeyedRoute, responses=errors)
+    return APIRouter(prefix=prefix, tags=[tag], route_class=route_class, responses=errors)

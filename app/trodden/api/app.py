@@ -28,10 +28,11 @@ from trodden.api.routes import (
 from trodden.api.ui.routes import add_inspector
 from trodden.service.core import Service
 
-# In the order in which a newcomer would try them.
+# They are tried in turn, so the busiest come first. The rest are in the order in which a newcomer would try them.
 _ROUTERS = (
     remember.router,
     resolve.router,
+    probes.router,
     recalls.router,
     memories.router,
     overview.router,
@@ -44,10 +45,13 @@ _ROUTERS = (
     subscriptions.router,
     pointers.router,
     users.router,
-    probes.router,
     metrics.router,
     mem0.router,
 )
+
+
+def _tags() -> list[str]:
+    return [str(tag) for router in _ROUTERS if router is not probes.router for tag in router.tags]
 
 
 def create_app(service: Service | None) -> FastAPI:
@@ -56,6 +60,7 @@ def create_app(service: Service | None) -> FastAPI:
         title="Trodden",
         version=__version__,
         description=DESCRIPTION,
+        openapi_tags=[{"name": tag} for tag in dict.fromkeys(_tags())],
         docs_url=None,
         redoc_url=None,
         # FastAPI's own would record query strings and the messages of exceptions, which can hold remembered text.

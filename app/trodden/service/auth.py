@@ -12,10 +12,10 @@ from trodden.domain.limits import MAX_LABEL
 from trodden.domain.times import utcnow
 from trodden.domain.user import SCOPES, Caller, Key, User
 from trodden.service.core import Service
-from trodden.store.tenant import Tenant
-from trodden.store.users import Users
+from trodden.store.standing import standing_for_key, standing_of
 
 ADMIN = Key(id="admin", label="admin", scopes=SCOPES, any_user=True, admin=True)
+_DEFAULT_ID = user_id_of(DEFAULT_USER)
 _KEY = re.compile(r"trd_([0-9a-f]{32})_[0-9a-f]{40}")
 _UNKNOWN = "The key is not known, or was revoked. Check it, or make another with POST /v1/keys."
 
@@ -40,22 +40,20 @@ async def authenticate(service: Service, token: str, acting_as: str | None, *, c
     """`counted` is false only for a first look at a key, when the user is not known until the body is read."""
     configured = service.settings.admin_key
     admin_keys = (configured.get_secret_value().strip() if configured else None, service.local_key)
-    is_admin = any(hmac.compare_digest(token_digest(token), token_digest(known)) for known in admin_keys if known)
+    digest = token_digest(token)
+    is_admin = any(hmac.compare_digest(digest, token_digest(known)) for known in admin_keys if known)
     is_admin = is_admin or service.sign_in.admits(token)
     parsed = _KEY.fullmatch(token)
     if not is_admin and parsed is None:
         raise Unauthenticated(_UNKNOWN)
-    owner_id = UUID(parsed[1]) if parsed and not is_admin else user_id_of(DEFAULT_USER)
+    owner_id = UUID(parsed[1]) if parsed and not is_admin else _DEFAULT_ID
     user_id = owner_id if acting_as is None else user_id_of(check_handle(acting_as, "The Trodden-User header"))
 
-    key: Key | None = ADMIN
-    async with service.database.statements() as connection:
-        users = Users(Tenant(connection, user_id))
-        if is_admin:
-            user, backlog = await users.standing()
-        else:
-            key, user, backlog = await users.standing_for_key(owner_id, token_digest(token))
-
+    if is_admin:
+        user, backlog, _ = await standing_of(service.database, user_id)
+        key: Key | None = ADMIN
+    else:
+        user, backlog, key = await standing_for_key(service.database, user_id, owner_id, digest)
     if key is None:
         raise Unauthenticated(_UNKNOWN)
     if key.admin and configured is not None and not is_admin:

@@ -3,18 +3,19 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from uuid import UUID
 
+from trodden.domain.errors import Unavailable
 from trodden.domain.user import User
+from trodden.logs import log_failure
 from trodden.service.background import Background
 from trodden.service.unit import UserGone, writing
 from trodden.store.database import Database
 from trodden.store.recalls import Recall, Recalls
 
 DELAY_S = 0.1
-_MOST_WAITING = 10_000
+_MOST_WAITING = 2_000
 
 
 class Footprints:
@@ -38,8 +39,12 @@ class Footprints:
             for user, recall in waiting:
                 by_user[user.user_id].append((user, recall()))
             for user_id, made in by_user.items():
-                with suppress(UserGone):
+                try:
                     await self._write(user_id, made)
+                except UserGone:
+                    continue
+                except Unavailable as error:  # which must not cost the other users theirs
+                    log_failure("footprints_lost", error)
 
     async def _flush_soon(self) -> None:
         await asyncio.sleep(DELAY_S)

@@ -34,8 +34,8 @@ if ARGV[4] then redis.call('HSET', KEYS[1], ARGV[4], ARGV[5]) end
 return redis.call('EXPIRE', KEYS[1], ARGV[2])
 """
 _COUNT = """
-local count = redis.call('INCR', KEYS[1])
-if count == 1 then redis.call('EXPIRE', KEYS[1], ARGV[1]) end
+local count = redis.call('INCRBY', KEYS[1], ARGV[2])
+if count == tonumber(ARGV[2]) then redis.call('EXPIRE', KEYS[1], ARGV[1]) end
 return count
 """
 
@@ -80,8 +80,8 @@ class Cache:
     async def ping(self) -> bool:
         return bool(await self.attempt(lambda redis: redis.ping(), insist=True))
 
-    async def count_request(self, user_id: UUID, minute: int) -> int | None:
-        return await self.attempt(lambda _: self._count([user_key(user_id, f"requests:{minute}")], [120]))
+    async def count_requests(self, user_id: UUID, minute: int, made: int) -> int | None:
+        return await self.attempt(lambda _: self._count([user_key(user_id, f"requests:{minute}")], [120, made]))
 
     async def ranking(self, user_id: UUID, digest: bytes) -> bytes | None:
         found: Any = await self.attempt(lambda redis: redis.hget(user_key(user_id, "rankings"), digest.hex()))

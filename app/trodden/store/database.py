@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
-from typing import Any, cast
+from typing import Any
 from uuid import UUID
 from weakref import WeakValueDictionary
 
@@ -12,11 +12,12 @@ import msgspec
 from sqlalchemy import event, exc
 from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
-from sqlalchemy.util import await_, greenlet_spawn
+from sqlalchemy.util import await_
 
 from trodden.domain.errors import Unavailable
 from trodden.store.connections import CONNECT_ERRORS, Connector, Watch
 
+_LOOK_UPS_AT_ONCE = 4
 _WRITERS_A_USER = 2
 _LONGEST_TURN_WAIT_S = 30
 
@@ -39,11 +40,13 @@ class Database:
         self._direct = Connector(direct_url, "TRODDEN_DATABASE_DIRECT_URL") if direct_url else self._connector
         self._watch = Watch(self._connector)
         self._turns: WeakValueDictionary[UUID, asyncio.Semaphore] = WeakValueDictionary()
+        self._look_ups = asyncio.Semaphore(_LOOK_UPS_AT_ONCE)
+        self._spare: list[asyncpg.Connection[Any]] = []
         self._engine = create_async_engine(
             "postgresql+asyncpg://",
             creator=self._create,
             pool_size=8,
-            max_overflow=8,
+            max_overflow=4,
             pool_timeout=10,
             pool_use_lifo=True,
             hide_parameters=True,
@@ -79,19 +82,20 @@ class Database:
         """No BEGIN and no COMMIT: each statement is one round trip."""
         return self._use(self._autocommit)
 
-    @asynccontextmanager
-    async def driver(self) -> AsyncIterator["asyncpg.Connection[Any]"]:
-        """Like `statements`, but asyncpg's own connection, for where SQLAlchemy's overhead counts."""
+    async def look_up(self, sql: str, *values: object) -> "asyncpg.Record | None":
+        """One row of a statement that takes no lock, past SQLAlchemy and its pool, which cost several times as much."""
         with self._guarded():
-            pooled = await self._engine.raw_connection()
-            try:
-                yield cast("asyncpg.Connection[Any]", pooled.driver_connection)
-            except asyncio.CancelledError:
-                # It may be in the middle of a statement. The pool replaces a closed one.
-                cast("asyncpg.Connection[Any]", pooled.driver_connection).terminate()
-                raise
-            finally:
-                await greenlet_spawn(pooled.close)
+            async with self._look_ups:
+                connection = self._spare.pop() if self._spare else None
+                if connection is None or connection.is_closed():
+                    connection = await self._connect()
+                try:
+                    row = await connection.fetchrow(sql, *values)
+                except BaseException:
+                    connection.terminate()  # it may be in the middle of the statement
+                    raise
+                self._spare.append(connection)
+                return row
 
     @asynccontextmanager
     async def turn_of(self, user_id: UUID) -> AsyncIterator[None]:
@@ -137,13 +141,16 @@ class Database:
         finally:
             self._watch.leave(answered=answered)
 
-    def _create(self) -> DBAPIConnection:
+    async def _connect(self) -> "asyncpg.Connection[Any]":
         if self._watch.silent:
             raise Unavailable(_UNREACHABLE, retry_after_s=1)
         try:
-            connection = await_(self._connector.connect())
+            return await self._connector.connect()
         except CONNECT_ERRORS as error:
             raise Unavailable(_UNREACHABLE, retry_after_s=1) from error
+
+    def _create(self) -> DBAPIConnection:
+        connection = await_(self._connect())
         unnamed = {"prepared_statement_cache_size": 0, "prepared_statement_name_func": lambda: ""}
         adapted: DBAPIConnection = self._engine.dialect.loaded_dbapi.connect(
             async_creator_fn=lambda: asyncio.sleep(0, connection), **(unnamed if self._connector.pooled else {})

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import RowMapping, Text, bindparam, exists, literal, literal_column, select
+from sqlalchemy import RowMapping, Text, literal, literal_column, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -14,46 +14,25 @@ from trodden.domain.page import Page, Paging
 from trodden.domain.times import utcnow
 from trodden.domain.user import Key, User
 from trodden.store.tables import metadata
-from trodden.store.tables.jobs import jobs
 from trodden.store.tables.users import keys, users
 from trodden.store.tenant import Repository, among, row_of
 
-_KEY_FIELDS = [field.name for field in fields(Key)]
+KEY_COLUMNS = tuple(keys.c[field.name] for field in fields(Key))
 # A restore or a failover brings another run of the server, or else another table.
 _ERA = literal_column("concat(extract(epoch FROM pg_postmaster_start_time()), '/', users.tableoid)", Text).label("era")
-_USER = (*users.c, _ERA)
-_BACKLOG = exists().where(jobs.c.user_id == users.c.user_id, jobs.c.kind == "index").label("backlog")
-_STANDING = select(*_USER, _BACKLOG).where(users.c.user_id == bindparam("user_id"))
-_KEY_AND_STANDING = (
-    select(*(keys.c[name].label(f"key_{name}") for name in _KEY_FIELDS), *_USER, _BACKLOG)
-    .select_from(keys.outerjoin(users, users.c.user_id == bindparam("user_id")))
-    .where(keys.c.user_id == bindparam("owner_id"), keys.c.digest == bindparam("digest"))
-)
+USER_COLUMNS = (*users.c, _ERA)
 
 
 def _user(row: RowMapping | None) -> User | None:
-    return User(**{column.name: row[column.name] for column in _USER}) if row and row["user_id"] else None
+    return User(**row) if row else None
 
 
 class Users(Repository):
     async def get(self) -> User | None:
-        return (await self.standing())[0]
-
-    async def standing(self) -> tuple[User | None, bool]:
-        """The user, and whether they have a backlog."""
-        row = (await self.tenant.connection.execute(_STANDING, {"user_id": self.user_id})).mappings().first()
-        return _user(row), bool(row and row["backlog"])
-
-    async def standing_for_key(self, owner_id: UUID, digest: bytes) -> tuple[Key | None, User | None, bool]:
-        """The key and `standing`, in one round trip."""
-        values = {"user_id": self.user_id, "owner_id": owner_id, "digest": digest}
-        row = (await self.tenant.connection.execute(_KEY_AND_STANDING, values)).mappings().first()
-        if row is None:
-            return None, None, False
-        return Key(**{name: row[f"key_{name}"] for name in _KEY_FIELDS}), _user(row), row["backlog"]
+        return _user((await self.run(select(*USER_COLUMNS).where(self.mine(users)))).mappings().first())
 
     async def lock(self) -> User | None:
-        statement = select(*_USER).where(self.mine(users)).with_for_update(key_share=True)
+        statement = select(*USER_COLUMNS).where(self.mine(users)).with_for_update(key_share=True)
         return _user((await self.run(statement)).mappings().first())
 
     async def create(self, user: User) -> bool:
@@ -83,8 +62,6 @@ class Users(Repository):
 
 
 class Keys(Repository):
-    _COLUMNS = tuple(keys.c[name] for name in _KEY_FIELDS)
-
     async def add(self, key: Key, digest: bytes) -> None:
         await self.insert(keys, [{**row_of(key), "digest": digest}])
 
@@ -96,7 +73,7 @@ class Keys(Repository):
         return (await self.run(self.update(keys).where(keys.c.admin).values(digest=digest))).rowcount > 0
 
     async def page(self, paging: Paging) -> Page[Key]:
-        statement = self.select(keys, *self._COLUMNS).where(~keys.c.admin, keys.c.id > (paging.cursor or ""))
+        statement = self.select(keys, *KEY_COLUMNS).where(~keys.c.admin, keys.c.id > (paging.cursor or ""))
         rows = await self.run(statement.order_by(keys.c.id).limit(paging.limit + 1))
         return paging.page([Key(**row) for row in rows.mappings()], lambda key: key.id)
 
@@ -110,7 +87,7 @@ class Keys(Repository):
 
 async def users_among(connection: AsyncConnection, user_ids: list[UUID]) -> dict[UUID, User]:
     """For upkeep only: this crosses users."""
-    rows = await connection.execute(select(*_USER).where(among(users.c.user_id, user_ids)))
+    rows = await connection.execute(select(*USER_COLUMNS).where(among(users.c.user_id, user_ids)))
     return {row["user_id"]: User(**row) for row in rows.mappings()}
 
 

@@ -1,21 +1,26 @@
 import time
 
-from trodden.api.access import Keyed, keyed_router, needs
+from fastapi import Response
+
+from trodden.api.access import DirectRoute, Keyed, keyed_router, needs
 from trodden.api.problems import documented
-from trodden.api.schemas.resolve import Answer, ResolveRequest
+from trodden.api.schemas.resolve import Answer, ResolveRequest, encode
 from trodden.domain.errors import DeadlineMissed, NotFound, OverBudget, SourceFailed
 from trodden.domain.times import utcnow
 from trodden.service import resolve as resolving
 from trodden.service.pointers.asking import resolve_pointer
 from trodden.telemetry import COST_CENTS, RESOLVE_SECONDS
 
-router = keyed_router("Resolve")
+router = keyed_router("Resolve", route_class=DirectRoute)
 
 
 @router.post(
-    "/resolve", responses=documented(OverBudget, NotFound, SourceFailed, DeadlineMissed), openapi_extra=needs("read")
+    "/resolve",
+    response_model=Answer,
+    responses=documented(OverBudget, NotFound, SourceFailed, DeadlineMissed),
+    openapi_extra=needs("read"),
 )
-async def resolve(body: ResolveRequest, call: Keyed) -> Answer:
+async def resolve(body: ResolveRequest, call: Keyed) -> Response:
     """Find what matters to a question, say why, and give it as text for a prompt. Or give one pointer's value."""
     began = time.perf_counter()
     if body.pointer is not None:
@@ -23,7 +28,8 @@ async def resolve(body: ResolveRequest, call: Keyed) -> Answer:
     else:
         question = body.question(call.caller.user.zone, utcnow())
         answer = await resolving.resolve(call.service, call.caller, question, body.options())
-    reply = Answer.of(answer)
-    RESOLVE_SECONDS.labels(reply.tier).observe(time.perf_counter() - began)
-    COST_CENTS.inc(reply.cost_cents)
+    reply = Response(encode(answer), media_type="application/json")
+    RESOLVE_SECONDS.labels(answer.tier).observe(time.perf_counter() - began)
+    if cost := answer.pointers.cost_cents:
+        COST_CENTS.inc(cost)
     return reply

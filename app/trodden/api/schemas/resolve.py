@@ -1,14 +1,14 @@
-from dataclasses import fields
 from datetime import datetime
+from operator import attrgetter
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
+import msgspec
 from pydantic import Field, model_validator
 
 from trodden.api.schemas.base import Body, Label, NotBlank, RawFilter, Reply, When, example, time_in
 from trodden.api.schemas.memory import Memory, consent_notice
 from trodden.api.schemas.pointers import Resolved, Staleness, Step
-from trodden.domain import memory
 from trodden.domain.filters import parse_filter
 from trodden.domain.limits import MAX_IDS, MAX_QUERY, MAX_RESULTS
 from trodden.domain.memory import Category, Layer
@@ -16,7 +16,8 @@ from trodden.domain.pointer import Tier
 from trodden.domain.question import Question
 from trodden.service import resolve
 
-_MEMORY_FIELDS = [field.name for field in fields(memory.Memory) if field.name in Memory.model_fields]
+_MEMORY_FIELDS = tuple(Memory.model_fields)
+_memory_values = attrgetter(*_MEMORY_FIELDS)
 
 
 class ResolveRequest(Body):
@@ -95,13 +96,6 @@ class Result(Memory):
     outdated: bool = Field(description="A turn whose claim is no longer current.")
     resolved: Resolved | None = Field(description="What this call made of a pointer.")
 
-    @classmethod
-    def of(cls, result: resolve.Result) -> Self:
-        hit = result.hit
-        values: dict[str, Any] = {name: getattr(result.memory, name) for name in _MEMORY_FIELDS}
-        values.update(score=hit.score, relevance=hit.relevance, reason=hit.reason, signals=hit.signals, path=hit.path)
-        return cls(**values, in_context=result.in_context, outdated=hit.outdated, resolved=result.resolved)
-
 
 class Answer(Reply):
     recall_id: str
@@ -118,20 +112,38 @@ class Answer(Reply):
     withheld: dict[Category, int] = Field(description="Relevant memories that await consent, by category.")
     notice: str | None = Field(description="How to allow what is withheld.")
 
-    @classmethod
-    def of(cls, answer: resolve.Answer) -> Self:
-        return cls(
-            recall_id=answer.recall_id,
-            results=[Result.of(result) for result in answer.results],
-            context=answer.context.text,
-            tokens=answer.context.tokens,
-            value=answer.value,
-            tier=answer.tier,
-            age_s=answer.pointers.age_s,
-            cost_cents=answer.pointers.cost_cents,
-            provenance=[Step.model_validate(step) for step in answer.pointers.provenance],
-            degraded=answer.degraded,
-            pending=answer.pending,
-            withheld=dict(answer.withheld),
-            notice=consent_notice(answer.withheld),
-        )
+
+def encode(answer: resolve.Answer) -> bytes:
+    """An `Answer` as JSON. Building the models first would take five times as long."""
+    return msgspec.json.encode(
+        {
+            "recall_id": answer.recall_id,
+            "results": [_result(result) for result in answer.results],
+            "context": answer.context.text,
+            "tokens": answer.context.tokens,
+            "value": answer.value,
+            "tier": answer.tier,
+            "age_s": float(answer.pointers.age_s),
+            "cost_cents": float(answer.pointers.cost_cents),
+            "provenance": [Step.model_validate(step).model_dump() for step in answer.pointers.provenance],
+            "degraded": answer.degraded,
+            "pending": answer.pending,
+            "withheld": answer.withheld,
+            "notice": consent_notice(answer.withheld),
+        }
+    )
+
+
+def _result(result: resolve.Result) -> dict[str, Any]:
+    hit = result.hit
+    return dict(
+        zip(_MEMORY_FIELDS, _memory_values(result.memory), strict=True),
+        score=hit.score,
+        relevance=hit.relevance,
+        reason=hit.reason,
+        signals=hit.signals,
+        path=hit.path,
+        in_context=result.in_context,
+        outdated=hit.outdated,
+        resolved=result.resolved and Resolved.model_validate(result.resolved).model_dump(),
+    )
