@@ -59,8 +59,7 @@ def test_every_verb_works_for_several_users_at_once(pooled):
 
 def test_the_drivers_own_statements_work_on_whichever_connection_they_reach(pooled):
     async def double(number):
-        async with pooled.service.database.driver() as connection:
-            return [await connection.fetchval("SELECT $1::int * 2", number) for _ in range(5)]
+        return [(await pooled.service.database.look_up("SELECT $1::int * 2", number))[0] for _ in range(5)]
 
     async def many():
         return await asyncio.gather(*map(double, range(12)))
@@ -70,8 +69,7 @@ def test_the_drivers_own_statements_work_on_whichever_connection_they_reach(pool
 
 def test_limits_are_set_on_a_session_of_our_own_and_never_on_a_shared_one(pooled, fragile):
     async def lock_timeout(replica):
-        async with replica.service.database.driver() as connection:
-            return await connection.fetchval("SHOW lock_timeout")
+        return (await replica.service.database.look_up("SHOW lock_timeout"))[0]
 
     assert (fragile.run(lock_timeout(fragile)), pooled.run(lock_timeout(pooled))) == ("30s", "0")
 

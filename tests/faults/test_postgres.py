@@ -67,11 +67,7 @@ def test_a_frozen_postgres_is_503_and_is_not_waited_for_again(fragile, person, p
 
 
 def test_a_slow_statement_is_not_taken_for_a_frozen_server(fragile):
-    async def slow():
-        async with fragile.service.database.driver() as connection:
-            return await connection.fetchval("SELECT 7 FROM pg_sleep(1.2)")
-
-    assert fragile.run(slow()) == 7
+    assert fragile.run(fragile.service.database.look_up("SELECT 7 FROM pg_sleep(1.2)"))[0] == 7
 
 
 def test_a_read_only_postgres_refuses_writes_with_503_and_still_answers(fragile, person):
