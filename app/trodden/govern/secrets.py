@@ -92,13 +92,16 @@ _REFERENCE = re.compile(
 )
 _WORD = re.compile(r"[^\W\d_][a-zà-ÿ]*(?:['’-][a-z]+)?")
 _RUN = re.compile(r"[\w.~+/=:-]+", re.ASCII)
+# Text copied from a page or a document often has spaces that do not break.
+_ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f]")
 
 
 def redact(text: str) -> str:
     """Replace each secret with "[redacted]". Redacting again changes nothing."""
     parts: list[str] = []
     done = 0
-    for span in sorted((*_by_shape(text), *_by_label(text))):
+    spaced = _ODD_SPACE.sub(" ", text)
+    for span in sorted((*_by_shape(spaced), *_by_label(spaced))):
         if span.start >= done:
             parts += (text[done : span.start], REDACTED)
         done = max(done, span.end)
