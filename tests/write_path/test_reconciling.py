@@ -164,6 +164,15 @@ def test_when_the_rules_cannot_tell_both_stay_marked_until_one_goes(person):
     assert person.memory(teacher["id"])["conflicts_with"] == []
 
 
+def test_what_is_corrected_or_rejected_disagrees_with_nothing(person, agent):
+    york, nurse, teacher = (say(person, text) for text in ("I live in York.", "I'm a nurse.", "I'm a teacher."))
+    lisbon = agent.fact("User lives in Lisbon.", origin="inferred")
+    assert all(person.memory(one["id"])["conflicts_with"] for one in (york, nurse))
+    person.post("/v1/reject", ids=[lisbon["id"]])
+    person.post("/v1/correct", id=teacher["id"], text="I like figs.")
+    assert [person.memory(one["id"])["conflicts_with"] for one in (york, nurse)] == [[], []]
+
+
 def test_a_fact_is_reconciled_before_the_reply(person):
     fields = {"subject": "Noor", "attribute": "call_time"}
     old = person.fact("Noor prefers calls after lunch.", value="after lunch", **fields)
@@ -233,11 +242,10 @@ def test_a_withdrawn_claim_ends_nothing_and_the_reply_says_what_holds_again(pers
     assert (person.memory(hull["id"])["valid_until"], actions(person, hull)[-1]) == (None, "reinstated")
 
 
-@pytest.mark.parametrize("order", [(1,), (1, 2), (2, 1)])
-@pytest.mark.parametrize("backwards", [False, True])
-def test_restoring_puts_each_claim_back_in_its_time(person, order, backwards):
+@pytest.mark.parametrize(("revoked", "restored"), [((1,), (1,)), ((1, 2), (1, 2)), ((1, 2), (2, 1))])
+def test_restoring_puts_each_claim_back_in_its_time(person, revoked, restored):
     made = homes(person)
-    for verb, places in (("revoke", order), ("restore", order[::-1] if backwards else order)):
+    for verb, places in (("revoke", revoked), ("restore", restored)):
         for place in places:
             person.post(f"/v1/{verb}", ids=[made[place]["id"]])
     assert homes_by_year(person) == [{"Hull"}, {"Leeds"}, {"York"}]

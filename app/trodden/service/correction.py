@@ -16,12 +16,13 @@ from trodden.reconcile.layers import authority_of
 from trodden.service.affected import Affected
 from trodden.service.claims import store_fact
 from trodden.service.core import Service
+from trodden.service.doubting import doubt
 from trodden.service.erasure import erase
 from trodden.service.facts import capture_fact
 from trodden.service.feedback import blame_recalls
 from trodden.service.links import carry_links_over
 from trodden.service.lookup import require
-from trodden.service.reconciling import release
+from trodden.service.reconciling import end_conflicts, release
 from trodden.service.unit import Unit, once, reading
 from trodden.service.visibility import settle
 from trodden.store.recalls import Recalls
@@ -136,13 +137,9 @@ async def retire(
     retired = {record.id for record in corrected}
     derived = await records.get(await records.descendants(retired) - retired)
     summaries |= {record.id: record for record in derived.values() if record.kind == "summary" and not record.direct}
-    doubted = [
-        replace(record, status="proposed", authority="context")
-        for record in derived.values()
-        if record.status in ("active", "proposed") and record.id not in summaries
-    ]
-    await records.save(doubted, "status", "authority")
-    unit.note("proposed", (record.id for record in doubted), reason="its evidence was corrected", related=named[0])
+    doubted = [one for one in derived.values() if one.status in ("active", "proposed") and one.id not in summaries]
+    await doubt(unit, doubted, "its evidence was corrected", named[0])
+    await end_conflicts(unit, corrected)
 
     shifts = await settle(unit, (record.id for record in corrected + doubted))
     # A summary repeats the wrong words, so it goes; consolidation writes it again from what is left.

@@ -11,6 +11,7 @@ from trodden.service.core import Service
 from trodden.service.lookup import require
 from trodden.service.unit import writing
 from trodden.store.records import Records
+from trodden.store.stances import Stances
 
 
 async def relabel(
@@ -22,4 +23,7 @@ async def relabel(
         if valid_until != record.valid_until and (record.status != "active" or record.superseded_by):
             raise Invalid("That memory has ended or been replaced, so its expiry cannot change. Add it again.")
         await records.save([replace(record, metadata=metadata, valid_until=valid_until)], "metadata", "valid_until")
+        if valid_until != record.valid_until:  # it is the claim's own end, to go back to if it is ever reinstated
+            stances = Stances(unit.tenant)
+            await stances.save(replace(one, term=valid_until) for one in (await stances.get([record.id])).values())
         unit.changed.add(record.id)

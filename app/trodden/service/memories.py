@@ -31,11 +31,15 @@ class HistoryEntry:
     related_id: str | None
 
 
+def search_words(search: str) -> list[str]:
+    return search.split(maxsplit=_MOST_WORDS)
+
+
 async def list_memories(
     service: Service, caller: Caller, narrowed: Filter, search: str, paging: Paging
 ) -> Page[Memory]:
     async with reading(service.database, caller.user.user_id) as tenant:
-        return await Views(tenant, caller.reader).page(narrowed, search.split(maxsplit=_MOST_WORDS), paging)
+        return await Views(tenant, caller.reader).page(narrowed, search_words(search), paging)
 
 
 async def slice_memories(

@@ -7,12 +7,12 @@ from trodden.domain.memory import Memory
 from trodden.domain.page import Page, Paging
 from trodden.domain.user import Caller
 from trodden.service.core import Service
+from trodden.service.memories import search_words
 from trodden.service.unit import reading
 from trodden.store.overview import Overview
 from trodden.store.views import Views
 
 NEWEST = 6
-_MOST_WORDS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +31,7 @@ async def list_subjects(
     service: Service, caller: Caller, narrowed: Filter, search: str, paging: Paging
 ) -> Page[Subject]:
     async with reading(service.database, caller.user.user_id) as tenant:
-        words = search.split(maxsplit=_MOST_WORDS)
-        rows = await Overview(tenant).subjects(caller.reader, narrowed, words, NEWEST, paging)
+        rows = await Overview(tenant).subjects(caller.reader, narrowed, search_words(search), NEWEST, paging)
         seen = await Views(tenant, caller.reader).get(memory_id for _, _, ids in rows for memory_id in ids)
     subjects = [Subject(name, count, [seen[one] for one in ids if one in seen]) for name, count, ids in rows]
     return paging.page(subjects, lambda _: (paging.number or 0) + paging.limit)

@@ -1,9 +1,9 @@
 """An inference that recalls keep leaning on is checked against its evidence again: use does not make it true."""
 
-from dataclasses import replace
 from datetime import timedelta
 
 from trodden.domain.record import Record
+from trodden.service.doubting import doubt
 from trodden.service.unit import Unit
 from trodden.store.events import Events
 from trodden.store.recalls import Recalls
@@ -22,15 +22,12 @@ async def recheck_inferences(unit: Unit) -> list[str]:
     ended = {record.id for record in evidence.values() if record.status in ("superseded", "expired")}
     shaken = [record for record in old if not ended.isdisjoint(record.derived_from)]
     doubted = [
-        replace(record, status="proposed", authority="context")
+        record
         for record in shaken
         if len(await Recalls(unit.tenant).that_served([record.id])) >= MANY_RECALLS
         and not await _confirmed_since(unit, record, [evidence[key] for key in record.derived_from])
     ]
-    await records.save(doubted, "status", "authority")
-    unit.changed.update(record.id for record in doubted)
-    unit.note("proposed", (record.id for record in doubted), reason="its evidence is no longer true")
-    return [record.id for record in doubted]
+    return await doubt(unit, doubted, "its evidence is no longer true")
 
 
 async def _confirmed_since(unit: Unit, inference: Record, evidence: list[Record]) -> bool:

@@ -13,6 +13,7 @@ from trodden.domain.user import User
 from trodden.pointers.graph import ages, oldest
 from trodden.pointers.values import Value, encode
 from trodden.service.core import Service
+from trodden.service.doubting import doubt
 from trodden.service.pointers.shelf import discard, make_room
 from trodden.service.storing import queue_indexing
 from trodden.service.unit import Unit, UserGone, writing
@@ -166,9 +167,4 @@ async def _changed(unit: Unit, before: Pointer) -> None:
         if not (wave := {record.id for record in derived}):
             break
     if doubted:
-        await records.save(
-            [replace(one, status="proposed", authority="context") for one in doubted], "status", "authority"
-        )
-        ids = [record.id for record in doubted]
-        unit.note("proposed", ids, reason="the value that it was derived from has changed", related=before.id)
-        await settle(unit, ids)
+        await settle(unit, await doubt(unit, doubted, "the value that it was derived from has changed", before.id))
