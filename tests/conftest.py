@@ -14,10 +14,19 @@ from trodden.embedded.servers import open_servers
 from trodden.settings import Settings
 from trodden.store.migrate import migrate
 
+SLOWEST_FIRST = ["govern", "start", "faults", "bad_input", "ui", "pointers", "clients", "write_path", "operations"]
+"""So that no process is left with a long folder at the end."""
+
+
+def pytest_configure(config):
+    config.option.loadscopereorder = False  # xdist would put the folders with the most tests first
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A folder's tests stay in one process: they share costly fixtures, and some install things."""
+    places = {folder: place for place, folder in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: places.get(item.path.parent.name, len(places)))
     for item in items:
         item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
 

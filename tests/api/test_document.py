@@ -104,6 +104,9 @@ def test_no_route_shows_or_changes_another_users_things(newcomer, stranger):
     ids = set(re.findall(r"\b[a-z]{3,4}_[0-9a-f]{26,32}\b", said))
     assert len({an_id[:3] for an_id in ids}) >= 4
     before = newcomer.memories(status="all"), newcomer.get("/v1/keys")
+    # One of each kind is enough, where each layer and status of memory is a kind.
+    ids_to_try = {an_id.partition("_")[0]: an_id for an_id in sorted(ids)}
+    ids_to_try |= {(memory["layer"], memory["status"]): memory["id"] for memory in before[0]}
     stranger.turn("Nothing to see here.")
 
     for name in KEYED:
@@ -111,7 +114,7 @@ def test_no_route_shows_or_changes_another_users_things(newcomer, stranger):
         if "latest" not in example:
             assert not any(an_id in stranger.http.request(**example_of(name)).text for an_id in ids), name
             continue
-        for an_id in ids:
+        for an_id in ids_to_try.values():
             reply = stranger.http.request(**json.loads(example.replace("latest", an_id)))
             assert reply.status_code == (403 if OPERATIONS[name]["security"][0]["key"] == ["admin"] else 404), name
     assert (newcomer.memories(status="all"), newcomer.get("/v1/keys")) == before

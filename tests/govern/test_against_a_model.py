@@ -58,21 +58,25 @@ class Memories(RuleBasedStateMachine):
 
     @initialize()
     def begin_with_enough_to_summarise(self):
-        for sensitive in (False, True, False, False):
-            self.say(sensitive)
+        self.send([False, True, False, False])
 
     @rule(sensitive=st.booleans())
     def say(self, sensitive):
-        first, second = next(self.words), next(self.words)
-        text = f"Hello there! I bought a {first}. " + (
-            f"I am allergic to {second}." if sensitive else f"I met {second}."
-        )
-        write = self.person.remember(text, conversation="old", occurred_at="2021-05-01")
-        turn = Thing(write["episodes"][0]["id"])
-        self.things.append(turn)
-        for word in (first,) if sensitive and self.mode == "deny" else (first, second):
-            [claim] = [memory for memory in write["memories"] if word in memory["text"]]
-            self.things.append(Thing(claim["id"], word, turn, sensitive=sensitive and word == second))
+        self.send([sensitive])
+
+    def send(self, sensitivities):
+        turns = [(next(self.words), next(self.words), sensitive) for sensitive in sensitivities]
+        texts = [
+            f"Hello there! I bought a {first}. I {'am allergic to' if sensitive else 'met'} {second}."
+            for first, second, sensitive in turns
+        ]
+        messages = [{"role": "user", "content": text} for text in texts]
+        write = self.person.remember(messages=messages, conversation="old", occurred_at="2021-05-01")
+        for episode, (first, second, sensitive) in zip(write["episodes"], turns, strict=True):
+            self.things.append(turn := Thing(episode["id"]))
+            for word in (first,) if sensitive and self.mode == "deny" else (first, second):
+                [claim] = [memory for memory in write["memories"] if word in memory["text"]]
+                self.things.append(Thing(claim["id"], word, turn, sensitive=sensitive and word == second))
 
     @precondition(lambda self: self.standing())
     @rule(pick=PICK)
@@ -111,6 +115,7 @@ class Memories(RuleBasedStateMachine):
     @precondition(lambda self: self.kept())
     @rule(pick=PICK)
     def delete(self, pick):
+        self.the_store_holds_what_the_model_keeps()
         before = self.kept()
         thing = chosen(before, pick)
         receipt = self.person.post("/v1/delete", ids=[thing.id])
@@ -141,8 +146,11 @@ class Memories(RuleBasedStateMachine):
         seen = [self.agent.memories(status="all"), self.agent.get("/v1/entities")]
         assert words_in(seen) == {thing.word for thing in self.shown()}
 
-    @invariant()
+    def teardown(self):
+        self.the_store_holds_what_the_model_keeps()
+
     def the_store_holds_what_the_model_keeps(self):
+        """Only a delete could put a difference right, so it is enough to look before each, and at the end."""
         assert words_in(self.person.http.get("/v1/export").text) == {one.word for one in self.kept() if one.word}
 
 

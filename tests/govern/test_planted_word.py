@@ -5,6 +5,7 @@ import json
 from itertools import groupby
 
 import asyncpg
+import pytest
 import redis
 
 from tests.api.test_document import KEYED, example_of
@@ -116,14 +117,24 @@ def requests_for(name, plot):
     example = json.dumps(example_of(name))
     yield json.loads(example)
     if "latest" in example:
-        for _, ids in groupby(sorted(plot.ids), lambda an_id: an_id.partition("_")[0]):
+        for kind, ids in groupby(sorted(plot.ids), lambda an_id: an_id.partition("_")[0]):
             requests = [json.loads(example.replace("latest", an_id)) for an_id in ids]
-            if not name.startswith("GET") or any(plot.person.http.request(**one).is_success for one in requests[:2]):
+            if not name.startswith("GET"):
+                # A body's ids are those of memories or recalls. One of each other kind shows that it is refused.
+                yield from requests if kind in ("mem", "rec") else requests[:1]
+            elif any(plot.person.http.request(**one).is_success for one in requests[:2]):
                 yield from requests
 
 
-def test_after_a_revoke_no_route_shows_the_word(cluster):
+@pytest.fixture(scope="module")
+def exported(cluster):
+    """A plot for one test to use up, and its export as it was planted."""
     plot = plant(new_person(cluster.urls[0]), "Quvzorlix")
+    return plot, plot.person.http.get("/v1/export").content
+
+
+def test_after_a_revoke_no_route_shows_the_word(cluster, exported):
+    plot, _ = exported
     elsewhere = Client(cluster.urls[1], plot.agent.key)
     assert plot.word in json.dumps(answers(elsewhere, plot.word))
     before = plot.agent.memories(status="all")
@@ -150,10 +161,9 @@ def test_after_a_revoke_no_route_shows_the_word(cluster):
     assert plot.word in plot.person.http.get("/v1/export").text
 
 
-def test_a_revoke_leaves_the_same_answers_as_a_delete(cluster):
+def test_a_revoke_leaves_the_same_answers_as_a_delete(cluster, exported):
     """So what is hidden moves no score either."""
-    plot = plant(new_person(cluster.urls[0]), "Xilvorqz")
-    export = plot.person.http.get("/v1/export").content
+    plot, export = exported
     seen = []
     for verb in ("revoke", "delete"):
         twin = new_person(cluster.urls[1])
