@@ -25,6 +25,7 @@ NO_WALKS, NO_LEARNING = "no walks", "walks, no learning"
 EVERYTHING, ABLATION, USED = "credit for all served", "credit by ablation", "credit for what was used"
 LINKS = "credit for the links walked"
 CLEAN, NOISY, CHANGING = "right feedback", "a fifth of it wrong", "the answer changes midway"
+_ARMS = (NO_WALKS, NO_LEARNING, EVERYTHING, LINKS, ABLATION, USED)
 _MEASURES = ("rewordings", "the other half")
 _K, _ROUNDS = 3, 4
 _WRONG, _EXPLORES = 0.2, 0.05
@@ -37,6 +38,7 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", default=["locomo", "realtalk", "multihop"])
     parser.add_argument("--questions", type=int, default=60, help="drawn from each user, for each seed (default 60)")
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--no-ablation", action="store_true", help="skip that arm, which is the slowest")
     parser.add_argument("--plot", type=Path, help="write an SVG here")
     parser.add_argument("--cache", type=Path, default=cache_dir() / "fit.sqlite", help="keeps vectors and claims")
     arguments = parser.parse_args()
@@ -46,13 +48,16 @@ def main() -> None:
     embedder = ShelvedEmbedder(load_settings().embedding_model, cache_dir(), shelf)
     cases = [case for name in arguments.sets for case in read_set(arguments.folder, name)]
     learners = (Learner(store_of(case, embedder, shelf), embedder) for case in cases)
-    figures = experiment(learners, arguments.questions, arguments.seeds)
+    arms = [arm for arm in _ARMS if not (arm == ABLATION and arguments.no_ablation)]
+    figures = experiment(learners, arms, arguments.questions, arguments.seeds)
     if arguments.plot:
         arguments.plot.write_text(svg(f"Recall@{_K} after feedback", figures), "utf-8")
 
 
-def experiment(learners: Iterable[Learner], questions: int, seeds: int) -> dict[str, dict[str, dict[str, Figure]]]:
-    arms, conditions = (NO_WALKS, NO_LEARNING, EVERYTHING, LINKS, ABLATION, USED), (CLEAN, NOISY, CHANGING)
+def experiment(
+    learners: Iterable[Learner], arms: Sequence[str], questions: int, seeds: int
+) -> dict[str, dict[str, dict[str, Figure]]]:
+    conditions = (CLEAN, NOISY, CHANGING)
     scores: dict[tuple[str, str, str, int], list[float]] = defaultdict(list)
     for learner in learners:
         for condition, arm, seed in product(conditions, arms, range(seeds)):
