@@ -23,6 +23,7 @@ from trodden.settings import Settings
 from trodden.store.database import Database
 
 KAYAK, BOAT = "The kayak is in the shed. Its paddle hangs above it.", "Where do I keep my boat?"
+TOKEN = "ghp_" + "a1B2c3" * 6
 
 
 @pytest.fixture
@@ -138,8 +139,9 @@ def test_from_the_local_model_to_an_endpoint_through_an_outage_and_back(server, 
         eventually(lambda: replica.work() or not replica.sql("SELECT FROM work"))
         for force in (False, True):
             assert person.found(BOAT, force=force, learn=False)[0] == KAYAK
-        # A connection that was held would be seen on every call; the replica's own upkeep can be met on one.
-        assert len(open_during_calls) >= 3 and sum(open_during_calls) <= 1
+        person.resolve(f"Is my token {TOKEN} still good?", learn=False)
+        assert "token" in server.batches[-1] and TOKEN not in str(server.batches)
+        assert len(open_during_calls) >= 4 and not any(open_during_calls)
 
     with pytest.raises(StartupError, match=r"made by stand-in \(remote, 3072 dimensions\)"):
         Replica(servers, worker=False, data_dir=data_dir).__enter__()

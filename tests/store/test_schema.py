@@ -1,5 +1,8 @@
 """The migrated database matches the tables in the code, and keeps users apart."""
 
+import re
+from pathlib import Path
+
 import pytest
 from alembic import command
 
@@ -54,3 +57,14 @@ async def test_a_database_newer_than_the_code_is_refused_by_name(new_database):
 )
 def test_urls_are_taken_as_hosts_spell_them(given, used):
     assert asyncpg_url(given) == used
+
+
+def test_the_steps_for_citus_name_every_table_with_parents_first(replica):
+    steps = (Path(__file__).parents[2] / "docs/scaling.md").read_text().partition("## Distribute by user")[2]
+    order = ["users", *re.findall(r"'(\w+)'", steps[steps.index("ARRAY[") : steps.index("]) AS name")])]
+    tables = [row["tablename"] for row in replica.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")]
+    assert sorted([*order, "jobs", "installation", "alembic_version"]) == sorted(tables)
+    for name, child, parent in replica.sql(
+        "SELECT conname, conrelid::regclass::text, confrelid::regclass::text FROM pg_constraint WHERE contype = 'f'"
+    ):
+        assert f"DROP CONSTRAINT {name};" in steps or order.index(parent) < order.index(child)

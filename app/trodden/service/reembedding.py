@@ -27,6 +27,7 @@ async def begin_reembedding(database: Database, model: str) -> None:
 
 
 async def finish_reembedding(service: Service, left: Callable[[int], None]) -> None:
+    left(sum(one.pending for one in (await queue_standing(service.database)).work if one.stage == "index"))
     while True:
         for _ in range(20):
             if not await run_next_job(service, {"index": index_batch}):

@@ -12,6 +12,7 @@ from trodden.domain.pointer import Tier
 from trodden.domain.question import Question, Ranking
 from trodden.domain.times import utcnow
 from trodden.domain.user import User
+from trodden.govern.secrets import redact
 from trodden.retrieve.deep import rerank, shortlist_of
 from trodden.retrieve.index import Corpus, Index
 from trodden.retrieve.network import fitted_weights
@@ -121,7 +122,7 @@ def _look_up(index: UserIndex, ids: list[str]) -> dict[str, Memory]:
 
 async def _search_postgres(service: Service, asked: Search) -> Found:
     user, dimension = asked.user, service.embedder.dimension
-    query = await asyncio.to_thread(read_query, asked.question, service.embedder)
+    query = await asyncio.to_thread(_read, service, asked.question)
     async with service.indexes.cold_turn, reading(service.database, user.user_id) as tenant:
         found = await Candidates(tenant, user, asked.question).find(
             query.vector, [*query.terms, *query.bearings], query.spellings
@@ -139,9 +140,15 @@ async def _search_postgres(service: Service, asked: Search) -> Found:
     return await asyncio.to_thread(rank_part)
 
 
+def _read(service: Service, question: Question) -> Query:
+    if service.settings.embedding_base_url:  # the words are about to leave this machine
+        question = replace(question, text=redact(question.text))
+    return read_query(question, service.embedder)
+
+
 def _search_index(service: Service, asked: Search, index: UserIndex, query: Query | None, tier: Tier) -> Found:
     """Models run outside the index's lock, so that one slow question does not hold up the user's others."""
-    query = query or read_query(asked.question, service.embedder)
+    query = query or _read(service, asked.question)
     shown, weights, limit, now = index.shown, fitted_weights(), asked.question.limit, utcnow()
     with index.lock:
         scored = score(shown, query, weights)

@@ -15,7 +15,7 @@ from trodden.store.users import KEY_COLUMNS, USER_COLUMNS
 
 _USER_FIELDS = [column.name for column in USER_COLUMNS]
 _KEY_FIELDS = [column.name for column in KEY_COLUMNS]
-_BACKLOG = exists().where(jobs.c.user_id == users.c.user_id, jobs.c.kind == "index")
+_BACKLOG = exists().where(jobs.c.user_id == literal_column("$1"), jobs.c.kind == "index")
 _IS_THE_USER = users.c.user_id == literal_column("$1")
 
 
