@@ -1,7 +1,7 @@
 """Prepares messages for storing. Only secrets, and Trodden's own context pasted back, are dropped."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from trodden.capture.chunks import chunk
@@ -15,7 +15,7 @@ _OPEN = re.compile(r"<trodden-memory(?: [^<>]{0,200})?>")
 _CLOSE = "</trodden-memory>"
 
 
-def capture(messages: Sequence[Message], source: Channel) -> list[Captured]:
+def capture(messages: Iterable[Message], source: Channel) -> list[Captured]:
     captured = []
     for message in messages:
         text = redact(without_own_context(message.text))

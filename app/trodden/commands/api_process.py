@@ -4,6 +4,7 @@ import gc
 import os
 import shutil
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
@@ -61,6 +62,8 @@ def http_server(service: "Service") -> "uvicorn.Server":
         timeout_keep_alive=KEEP_ALIVE_S,
         timeout_graceful_shutdown=REQUEST_GRACE_S,
     )
+    # A question gives up the interpreter's lock dozens of times. Beside a busy thread it would wait 5 ms for each.
+    sys.setswitchinterval(0.0005)
     gc.freeze()  # or a full collection would walk every imported object in the middle of some request
     return Server(config)
 

@@ -12,6 +12,7 @@ from trodden.service.background import Background
 from trodden.service.footprints import Footprints
 from trodden.service.indexes import Indexes
 from trodden.service.pointers.parts import PointerParts
+from trodden.service.precedence import Precedence
 from trodden.service.rate_limit import RateLimit
 from trodden.service.sign_in import SignIn
 from trodden.settings import Settings
@@ -33,6 +34,7 @@ class Service:
     outbound: Outbound
     vault: Vault
     pointers: PointerParts
+    precedence: Precedence = field(default_factory=Precedence)
     sign_in: SignIn = field(default_factory=SignIn)
     draining: Event = field(default_factory=Event)
     """Set once the process has been told to stop."""

@@ -72,7 +72,7 @@ async def _store(service: Service, caller: Caller, entries: Sequence[Chat | Note
     total = sum(len(entry.messages) if isinstance(entry, Chat) else 1 for entry in entries)
     if not new:
         return Added(0, total)
-    captured = await asyncio.to_thread(lambda: [_capture(entry) for entry in new.values()])
+    captured = await asyncio.to_thread(lambda: [_capture(service, entry) for entry in new.values()])
     async with writing(service.database, caller.user.user_id, caller) as unit:
         imported, digests = Imported(unit.tenant), [unit.user.digest("import", one) for one in new]
         unclaimed = await imported.claim(digests)
@@ -92,8 +92,10 @@ def _hash(entry: Chat | Note) -> str:
     return hashlib.sha256(msgspec.json.encode(entry if isinstance(entry, Chat) else (entry.id, entry.text))).hexdigest()
 
 
-def _capture(entry: Chat | Note) -> list[Captured] | Fact:
-    return capture(entry.messages, "user") if isinstance(entry, Chat) else capture_fact(Fact(text=entry.text))
+def _capture(service: Service, entry: Chat | Note) -> list[Captured] | Fact:
+    if isinstance(entry, Note):
+        return capture_fact(Fact(text=entry.text))
+    return capture(service.precedence.between_questions(entry.messages), "user")
 
 
 async def _store_entry(unit: Unit, entry: Chat | Note, content: list[Captured] | Fact) -> None:

@@ -92,7 +92,8 @@ async def resolve(service: Service, caller: Caller, question: Question, options:
     key = None if options.force else _cache_key(user, question, options, now)
     explore = _exploration(user, question) if options.learn else None
     asked = Search(user=user, question=question, deep=options.deep, deadline=deadline, explore=explore, cache_key=key)
-    found = await search(service, asked)
+    with service.precedence.question():
+        found = await search(service, asked)
     hits = [with_chain(hit, found.memories) for hit in found.ranked.ranking.hits if hit.id in found.memories]
     filled = await fill_pointers(service, user, question, hits, found.memories, limits, options.max_tokens)
     hits, live = filled.hits, filled.report
