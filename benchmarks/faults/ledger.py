@@ -22,6 +22,8 @@ class Item:
     claims: int = 0
     """How many claims its turn must give."""
     id: str = ""
+    write: int = 0
+    """In its metadata, which its claims and corrections keep."""
     corrected_by: "Item | None" = field(default=None, repr=False)
     state: State = "unsent"
     since: int | None = None

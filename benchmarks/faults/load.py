@@ -23,7 +23,7 @@ _ACTS = {
     "restore": 6,
     "delete": 12,
 }
-_BULK = 70
+_BULK = 65
 _SENT_TWICE = 0.15
 _RECENT = 12
 _LONGEST_PAUSE_S = 0.8
@@ -46,10 +46,11 @@ class Writer:
     async def _remember(self, form: str) -> None:
         ledger, claims = self.person.ledger, int(form in ("text", "messages"))
         items = [ledger.new_item(self.user, form, claims) for _ in range(_BULK if form == "bulk" else 1)]
-        reply = await self._send("remember", self._body(form, items))
+        write = ledger.now()
+        reply = await self._send("remember", self._body(form, items) | {"metadata": {"write": write}})
         stored = reply["memories"] if form in ("fact", "pointer") else reply["episodes"]
         for item, memory in zip(items, stored[: len(items)], strict=True):
-            item.id = memory["id"]
+            item.id, item.write = memory["id"], write
             ledger.acknowledge(item, "active")
         self.items += items
 
@@ -80,7 +81,7 @@ class Writer:
         if act == "correct":
             new = ledger.new_item(self.user, "fact")
             reply = await self._send(act, {"id": item.id, "text": f"There is a {new.word} in the attic."})
-            new.id, item.corrected_by = reply["memory"]["id"], new
+            new.id, new.write, item.corrected_by = reply["memory"]["id"], item.write, new
             ledger.acknowledge(new, "active")
             self.items.append(new)
         else:
@@ -114,19 +115,22 @@ async def read(user: str, agent: Caller, stop: asyncio.Event) -> None:
         if dice.random() < 0.7:
             known = sorted(known, key=lambda item: item.since or 0)[-_RECENT:]
         if known and dice.random() < 0.9:
-            item = dice.choice(known)
+            item, narrowed = dice.choice(known), dice.random() < 0.5
             for _ in range(dice.randint(1, 2)):
-                await ask(user, agent, [item])
+                await ask(user, agent, [item], narrowed=narrowed)
         else:
             reply = await agent.call("GET", "/v1/memories?limit=50")
             ledger.check_served(user, reply.sent_at, reply.text)
         await asyncio.sleep(dice.uniform(0, _LONGEST_PAUSE_S / 2))
 
 
-async def ask(user: str, agent: Caller, items: Sequence[Item]) -> None:
-    # Many results, so that what is checked is whether a memory can be served, and not where it ranks.
+async def ask(user: str, agent: Caller, items: Sequence[Item], *, narrowed: bool) -> None:
+    """Only a question that is `narrowed` to their writes must find the items: where they rank is not on trial."""
     body = {"query": " ".join(item.word for item in items), "limit": MAX_RESULTS, "min_relevance": 0}
+    if narrowed:
+        body["filter"] = {"metadata.write": {"in": sorted({item.write for item in items})}}
     reply = await agent.call("POST", "/v1/resolve", body)
     # Only a bulk write may wait for a worker to become searchable, and the reply then says so.
-    wanted = [item for item in items if item.user == user and not (item.kind == "bulk" and reply.body["pending"])]
+    own = [item for item in items if item.user == user and not (item.kind == "bulk" and reply.body["pending"])]
+    wanted = [item for item in own if narrowed or item.state != "active"]
     agent.ledger.check_served(user, reply.sent_at, reply.text, wanted)

@@ -8,6 +8,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import asyncpg
@@ -106,9 +107,12 @@ class Trial:
             memories, cursor = memories + page["items"], page["next_cursor"]
         self.ledger.check_stored(account.user, memories)
         items = [item for item in self.ledger.items.values() if item.user == account.user]
-        for url in self.cluster.urls:
-            for start in range(0, len(items), _WORDS_A_QUESTION):
-                await ask(account.user, replace(account.agent, urls=[url]), items[start : start + _WORDS_A_QUESTION])
+        bulk = {item.write for item in items if item.kind == "bulk"}
+        small = [item for item in items if item.write not in bulk]
+        questions = [[item for item in items if item.write == write] for write in bulk]
+        questions += [small[start : start + _WORDS_A_QUESTION] for start in range(0, len(small), _WORDS_A_QUESTION)]
+        for url, about in product(self.cluster.urls, questions):
+            await ask(account.user, replace(account.agent, urls=[url]), about, narrowed=True)
 
 
 @asynccontextmanager

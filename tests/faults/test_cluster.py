@@ -1,9 +1,11 @@
 """The faults benchmark, once through each kind of fault. Its processes are then stopped as an orchestrator would."""
 
+import asyncio
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 
 from benchmarks.deployment import ADMIN_KEY
@@ -12,6 +14,7 @@ from benchmarks.faults.ledger import Ledger
 from benchmarks.faults.trial import open_trial
 from tests.start.harness import PATIENCE_S, sql, wait_until
 from tests.support.client import Client
+from trodden.api.requests import Requests
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +52,16 @@ def test_a_change_under_way_excuses_either_reply():
     assert ledger.breaches == []
     ledger.check_served("ana", ledger.now(), item.word)
     assert [kind for kind, _ in ledger.breaches] == ["served when hidden"]
+
+
+async def test_a_request_that_outlasts_the_grace_is_told_to_try_again():
+    async def endless(*_):
+        asyncio.current_task().cancel()  # as the server does when the grace is over
+        await asyncio.Event().wait()
+
+    async with httpx.AsyncClient(transport=httpx.ASGITransport(Requests(endless))) as client:
+        reply = await client.get("http://replica/v1/export")
+    assert (reply.status_code, "Retry-After" in reply.headers) == (503, True)
 
 
 def test_sigterm_answers_the_requests_and_finishes_the_jobs_in_hand(cluster):

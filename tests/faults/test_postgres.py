@@ -6,8 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.client import eventually, new_person
+from trodden.domain.errors import Unavailable
 from trodden.domain.ids import user_id_of
+from trodden.service.unit import writing
 from trodden.store import connections
+from trodden.store.tenant import Tenant
+from trodden.store.users import Users
 
 KAYAK, OARS, TENT = "The kayak is in the shed.", "The kayak's oars are in the loft.", "The kayak's tent is in the hall."
 
@@ -68,6 +72,17 @@ def test_a_frozen_postgres_is_503_and_is_not_waited_for_again(fragile, person, p
 
 def test_a_slow_statement_is_not_taken_for_a_frozen_server(fragile):
     assert fragile.run(fragile.service.database.look_up("SELECT 7 FROM pg_sleep(1.2)"))[0] == 7
+
+
+def test_a_lock_that_is_waited_for_too_long_is_an_outage(fragile, person):
+    async def wait_for_a_held_row():
+        async with writing(database, user_id), database.transaction() as second:
+            await second.exec_driver_sql("SET LOCAL lock_timeout = 1")
+            await Users(Tenant(second, user_id)).lock()
+
+    database, user_id = fragile.service.database, user_id_of(person.handle)
+    with pytest.raises(Unavailable, match="in the way"):
+        fragile.run(wait_for_a_held_row())
 
 
 def test_a_read_only_postgres_refuses_writes_with_503_and_still_answers(fragile, person):
