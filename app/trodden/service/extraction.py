@@ -8,7 +8,8 @@ from datetime import timedelta
 from functools import partial
 from uuid import UUID
 
-from trodden.domain.claim import Extraction, Turn
+from trodden.domain.claim import Dropped, Extraction, Turn
+from trodden.domain.limits import MAX_CLAIMS_A_TURN
 from trodden.domain.memory import Span
 from trodden.domain.record import Record
 from trodden.domain.text import BLANK, blank, has_words
@@ -27,6 +28,7 @@ from trodden.store.users import Users
 from trodden.store.work import Task, Work
 
 _TURNS_BEFORE = 3
+_TOO_MANY = "more claims than one turn may have: kept as a searchable turn"
 _MODEL_BATCH = 10
 """About one call's worth: a failure then wastes little, and other users wait for no more than that."""
 
@@ -46,7 +48,7 @@ async def _extract(service: Service, extractor: Extractor, user_id: UUID, tasks:
             raise UserGone
         read = {record.id: record for record in await Conversations(tenant).with_earlier(ids, _TURNS_BEFORE)}
     turns = _turns(ids, read, user)
-    extractions = dict(zip(turns, await extractor.extract(list(turns.values())), strict=True))
+    extractions = dict(zip(turns, map(_bounded, await extractor.extract(list(turns.values()))), strict=True))
     findings = await asyncio.to_thread(_findings, extractions, read)
 
     async with writing(service.database, user_id) as unit:
@@ -62,6 +64,15 @@ async def _extract(service: Service, extractor: Extractor, user_id: UUID, tasks:
             extraction = extractions.get(turn_id)
             traces.append(_trace(turn_id, extraction, steps[turn_id]) if extraction else Trace(memory_id=turn_id))
         await Traces(unit.tenant).add(traces)
+
+
+def _bounded(made: Extraction) -> Extraction:
+    """A turn's claims are reconciled under the user's lock, which every other write of theirs waits for."""
+    kept, rest = made.claims[:MAX_CLAIMS_A_TURN], made.claims[MAX_CLAIMS_A_TURN:]
+    if not rest:
+        return made
+    span = Span(min(claim.span.start for claim in rest), max(claim.span.end for claim in rest))
+    return replace(made, claims=kept, dropped=(*made.dropped, Dropped(span, _TOO_MANY)))
 
 
 def _findings(extractions: Mapping[str, Extraction], records: Mapping[str, Record]) -> list[Finding]:
