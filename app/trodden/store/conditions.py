@@ -1,6 +1,5 @@
 """The visibility rule and the filter language as SQL over `memories`. Its twin is `domain.filters.matches`."""
 
-import json
 from datetime import datetime
 from typing import Any
 
@@ -62,7 +61,7 @@ def _on_metadata(node: OneOf | Compare) -> ColumnElement[bool]:
     )
     if isinstance(node, OneOf):
         # Containment finds a value both where it stands alone and inside a list.
-        wanted = literal([json.dumps(value) for value in node.values], Texts).cast(ARRAY(JSONB))
+        wanted = literal(list(node.values), ARRAY(JSONB, dimensions=1))
         return stored.op("@>", is_comparison=True)(any_(wanted))
     plain = stored.op("#>>", return_type=Text)(literal([], Texts))
     if isinstance(node.value, str):
