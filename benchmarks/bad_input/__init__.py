@@ -1,0 +1,1 @@
+"""Bad input: generated requests, fuzzed parsers, the stated limits, and text built to be slow."""
