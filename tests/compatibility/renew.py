@@ -24,7 +24,7 @@ from trodden.embedded.servers import open_servers
 from trodden.settings import Settings
 from trodden.store.migrate import migrate
 
-QUESTIONS = ("Where do I live?", "Who is my sister?", "Which ferry do I take, and from where?")
+QUESTIONS = ("Where do I live?", "Who is my sister?", "Where do I work?")
 UNREAD = "I keep bees on the roof."
 _NOT_STORED = ("/healthz", "/readyz", "/metrics", "/v1/resolvers", "/v1/export")
 _IDS = {
