@@ -1,5 +1,7 @@
 """Generated requests get no 500, and no reply outside the OpenAPI document."""
 
+import json
+
 import httpx
 import pytest
 
@@ -43,3 +45,28 @@ def test_every_address_in_a_request_becomes_a_path_on_the_stand_in(target):
         "server": [f"{target.site}/%40c"],
         "tool": "d",
     }
+
+
+@pytest.fixture(scope="module")
+def export(target):
+    person = target.as_new_user()
+    person.post("/v1/remember", text="I like figs.", wait=True)
+    return [json.loads(line) for line in person.send("GET", "/v1/export").content.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("table", "field", "value"),
+    [
+        (None, "name", "a\x00b"),
+        ("memories", "id", "a\x00b"),
+        ("memories", "occurred_at", "9999-12-31T23:00:00Z"),
+        ("memories", "metadata", {"a": json.loads("[" * 300 + "]" * 300)}),
+        ("sources", "end", -5),
+        ("traces", "steps", [5]),
+    ],
+)
+def test_an_edited_export_that_could_not_be_served_is_refused_by_its_line(target, export, table, field, value):
+    place = next(at for at, line in enumerate(export) if line.get("table") == table)
+    file = "\n".join(json.dumps({**line, field: value} if at == place else line) for at, line in enumerate(export))
+    reply = target.as_new_user().send("POST", "/v1/import", file.encode())
+    assert reply.status_code == 422 and f"Line {place + 1}:" in reply.json()["detail"]

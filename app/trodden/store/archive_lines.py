@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache
 from typing import IO, Annotated, Any, Literal, get_type_hints
 
@@ -13,15 +13,17 @@ from sqlalchemy.types import TypeEngine
 
 from trodden.domain.errors import Invalid
 from trodden.domain.json_size import has_more_values
-from trodden.domain.limits import MAX_BODY_BYTES, MAX_RECORD_VALUES
+from trodden.domain.limits import MAX_BODY_BYTES, MAX_NESTING, MAX_RECORD_VALUES
 from trodden.domain.memory import Category
 from trodden.domain.record import Event, Record
+from trodden.domain.trace import Trace
 from trodden.domain.user import HASH_KEY_BYTES, Mode, User
 from trodden.store.archive import BATCH, SHAPES, Row
 
-_RECORDS: dict[str, type] = {"memories": Record, "events": Event}
+_RECORDS: dict[str, type] = {"memories": Record, "events": Event, "traces": Trace}
 """Where a record says more of a column than its SQL type does."""
 _BATCH_CHARS = 2_000_000
+_EARLIEST, _LATEST = datetime(1, 2, 1, tzinfo=UTC), datetime(9999, 12, 1, tzinfo=UTC)
 _MEND = "Send the file as GET /v1/export gave it. Nothing was imported."
 
 
@@ -105,6 +107,10 @@ class Reader:
         # Spans are offsets, so in an edited turn they would hide and erase the wrong words.
         if name == "memories" and row["layer"] == "episodic" and len(row["text"]) != length:
             raise self._fault("the turn's text is not of its `length`; correct or delete it after importing instead")
+        if name == "sources" and not 0 <= row["start"] <= row["end"]:
+            raise self._fault("`start` and `end` are not a span")
+        if any(isinstance(value, datetime) and not _EARLIEST < value < _LATEST for value in row.values()):
+            raise self._fault("a time is at the very end of the calendar")
         return row
 
     def _next(self) -> dict[str, Any] | None:
@@ -124,6 +130,9 @@ class Reader:
         return None
 
     def _convert(self, line: Mapping[str, Any], shape: type) -> Any:
+        # A row holds a caller's values about as deep as the request did.
+        if not _storable(line, MAX_NESTING + 2):
+            raise self._fault("a value cannot be stored: it holds a NUL character, or is nested too deeply")
         try:
             return msgspec.convert(line, shape)
         except msgspec.ValidationError as error:
@@ -135,6 +144,13 @@ class Reader:
 
     def _fault(self, cause: str) -> Invalid:
         return Invalid(f"Line {self.line}: {cause}. {_MEND}")
+
+
+def _storable(value: Any, levels: int) -> bool:
+    if isinstance(value, dict | list):
+        inner = [*value, *value.values()] if isinstance(value, dict) else value
+        return levels > 0 and all(_storable(item, levels - 1) for item in inner)
+    return not (isinstance(value, str) and "\x00" in value)
 
 
 @cache
