@@ -2,15 +2,15 @@
 
 import json
 import re
-import threading
 from collections import deque
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import httpx2
 import openai
 
 from tests.clients.sdk import NO_CERTIFICATES
+from tests.support.loopback import Loopback
 
 
 @dataclass(frozen=True)
@@ -21,23 +21,14 @@ class Uses:
     arguments: dict
 
 
-class ModelServer:
+class ModelServer(Loopback):
     """Gives the replies in `script` in order (text, `Uses` or an HTTP status), and then "Noted."."""
 
     def __init__(self):
         self.script = deque()
         self.asked = []
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self._http.model = self
-        self.url = f"http://127.0.0.1:{self._http.server_port}"
-
-    def __enter__(self):
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._http.shutdown()
-        self._http.server_close()
 
 
 def provider(library, model, *, awaiting=False):

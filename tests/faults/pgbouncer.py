@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.start.harness import free_port, wait_until
+from tests.start.harness import free_port
+from tests.support.client import eventually
 from trodden.embedded.accounts import seen_from_inside
 from trodden.embedded.folders import cache_dir
 from trodden.embedded.locks import locked
@@ -82,7 +83,7 @@ def pgbouncer(server):
 
     with subprocess.Popen([program, settings.name], cwd=server.folder, env=environment, user=account) as process:
         try:
-            wait_until(listens)
+            eventually(listens)
             yield port
         finally:
             process.kill()

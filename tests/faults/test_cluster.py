@@ -12,8 +12,8 @@ from benchmarks.deployment import ADMIN_KEY
 from benchmarks.faults.cluster import running_cluster
 from benchmarks.faults.ledger import Ledger
 from benchmarks.faults.trial import open_trial
-from tests.start.harness import PATIENCE_S, sql, wait_until
-from tests.support.client import Client
+from tests.start.harness import PATIENCE_S, sql
+from tests.support.client import Client, eventually
 from trodden.api.requests import Requests
 
 
@@ -73,9 +73,9 @@ def test_sigterm_answers_the_requests_and_finishes_the_jobs_in_hand(cluster):
     cluster.provider.fail("hang")
     with ThreadPoolExecutor(1) as thread:
         waiting = thread.submit(client.remember, "I keep the kayak in the shed.")
-        wait_until(lambda: cluster.provider.failed_calls > calls)
+        eventually(lambda: cluster.provider.failed_calls > calls)
         stopping = [member.close(signal.SIGTERM) for member in cluster.members]
-        wait_until(refuses)
+        eventually(refuses)
         assert waiting.result()["status"] == "pending"
     cluster.provider.mend()
     assert [process.wait(PATIENCE_S) for process in stopping] == [0] * 4

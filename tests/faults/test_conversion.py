@@ -6,7 +6,8 @@ import sys
 
 import psutil
 
-from tests.start.harness import alive, wait_until
+from tests.start.harness import alive
+from tests.support.client import eventually
 
 FETCH = """
 import pathlib, sys
@@ -24,4 +25,4 @@ def test_it_does_not_outlive_a_killed_start(tmp_path):
         converting = psutil.Process(start.pid).children()
         start.kill()
         assert converting
-        wait_until(lambda: not alive(converting))
+        eventually(lambda: not alive(converting))

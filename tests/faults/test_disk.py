@@ -12,8 +12,8 @@ from pathlib import Path
 import asyncpg
 import pytest
 
-from tests.start.harness import TRODDEN, Command, sql, wait_until
-from tests.support.client import Client
+from tests.start.harness import TRODDEN, Command, sql
+from tests.support.client import Client, eventually
 from tests.support.replica import ADMIN_KEY
 from trodden.embedded import postgres
 
@@ -64,7 +64,7 @@ def test_a_full_disk_loses_nothing_acknowledged_and_needs_only_room(served):
     fill(disk / "ballast")
 
     # First the tables cannot grow. Then the write-ahead log cannot, and Postgres stops.
-    wait_until(lambda: not write())
+    eventually(lambda: not write())
 
     def stopped():
         fill(disk / "ballast")
@@ -72,12 +72,12 @@ def test_a_full_disk_loses_nothing_acknowledged_and_needs_only_room(served):
             sql(postgres.url(disk / "data/postgres"), "SELECT pg_logical_emit_message(true, '', ''), pg_switch_wal()")
         return not write() and not (disk / "data/postgres/postmaster.pid").exists()
 
-    wait_until(stopped)
-    wait_until(lambda: fill(disk / "ballast") or (disk / "data/run/postgres.log.previous").exists())
+    eventually(stopped)
+    eventually(lambda: fill(disk / "ballast") or (disk / "data/run/postgres.log.previous").exists())
 
     (disk / "ballast").unlink()
-    wait_until(write)
-    wait_until(lambda: not any(map(client.get("/v1/status").get, ("pending", "failed"))))
+    eventually(write)
+    eventually(lambda: not any(map(client.get("/v1/status").get, ("pending", "failed"))))
     turns = client.texts(layer="episodic")
     assert [text for text in turns if text in acknowledged] == acknowledged
     assert client.found(acknowledged[0])

@@ -7,7 +7,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +14,7 @@ import asyncpg
 import httpx
 import psutil
 
+from tests.support.client import eventually
 from trodden.embedded.folders import cache_dir
 
 REPOSITORY = Path(__file__).parents[2]
@@ -26,14 +26,6 @@ def environment(**settings):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("TRODDEN_")}
     shared = {"TRODDEN_CACHE_DIR": cache_dir(), "TRODDEN_CONDA_CHANNEL": os.environ.get("TRODDEN_CONDA_CHANNEL", "")}
     return inherited | {name: str(value) for name, value in (shared | settings).items()}
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return result
 
 
 def free_port():
@@ -103,7 +95,7 @@ class Command:
             assert match or not ended, self.output
             return match
 
-        return wait_until(found)[1]
+        return eventually(found, PATIENCE_S)[1]
 
     def post(self, verb, key, **body):
         url = self.line(r"ready at (\S+) ")

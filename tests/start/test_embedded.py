@@ -10,7 +10,8 @@ import psutil
 import pytest
 import redis
 
-from tests.start.harness import alive, sql, wait_until
+from tests.start.harness import alive, sql
+from tests.support.client import eventually
 from trodden.domain.errors import StartupError
 from trodden.embedded.servers import open_servers
 from trodden.settings import Settings
@@ -99,7 +100,7 @@ def test_the_servers_run_until_the_last_command_ends_whichever_began_first(folde
         first.process.kill()
         first.process.wait()
         assert sql(servers.database_url, "SELECT pg_postmaster_start_time() FROM pg_sleep(0.5)") == started
-    wait_until(lambda: not alive(family))
+    eventually(lambda: not alive(family))
 
 
 def test_a_killed_postgres_that_left_its_lock_file_comes_back_with_its_data(folder, launch):
@@ -128,8 +129,8 @@ def test_servers_that_die_in_use_are_started_again(folder):
     with servers_in(folder) as servers:
         database, cache = server_process(folder, "postgres"), server_process(folder, "valkey")
         kill([database, cache.parent()])  # one server, and the other's keeper
-        wait_until(lambda: not alive([database, cache]))
-        wait_until(both_answer)
+        eventually(lambda: not alive([database, cache]))
+        eventually(both_answer)
 
 
 def test_a_second_serve_is_refused_by_name_while_other_commands_attach(folder):

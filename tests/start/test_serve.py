@@ -7,7 +7,8 @@ import subprocess
 import httpx
 import psutil
 
-from tests.start.harness import TRODDEN, alive, environment, free_port, refusal, sql, wait_until
+from tests.start.harness import TRODDEN, alive, environment, free_port, refusal, sql
+from tests.support.client import eventually
 
 
 def paste_curl(serve):
@@ -41,7 +42,7 @@ def test_a_deployment_from_its_first_start_through_a_kill_to_ctrl_c(launch, tmp_
     everyone = first.family()
     first.process.kill()
     first.process.wait()
-    wait_until(lambda: not alive(everyone))
+    eventually(lambda: not alive(everyone))
 
     # The next start needs no network: every download would go to a proxy that is not there.
     nowhere = f"http://127.0.0.1:{free_port()}"
@@ -59,7 +60,7 @@ def test_a_deployment_from_its_first_start_through_a_kill_to_ctrl_c(launch, tmp_
     everyone = later.family()
     assert later.press_ctrl_c() == 0
     assert not alive(each for each in everyone if "keeper.py" not in command_of(each))
-    wait_until(lambda: not alive(everyone))
+    eventually(lambda: not alive(everyone))
     assert not key_file.exists()
     assert not re.search("locker|Traceback", first.output + later.output)
 
@@ -76,7 +77,7 @@ def test_a_start_that_is_interrupted_stops_its_servers_and_makes_no_key(launch):
     serve.line("(Loading the models)")
     everyone = serve.family()
     assert serve.press_ctrl_c() in (130, -signal.SIGINT)  # a shell shows both as 130
-    wait_until(lambda: not alive(everyone))
+    eventually(lambda: not alive(everyone))
     assert not re.search("Admin key|Traceback", serve.output)
     assert launch(*TRODDEN, "serve", "--port", 0, "--no-worker").line(r"^Admin key: (\S+)\n")
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import psutil
 
-from tests.start.harness import TRODDEN, alive, free_port, wait_until
+from tests.start.harness import TRODDEN, alive, free_port
+from tests.support.client import eventually
 
 
 class Line:
@@ -33,7 +34,7 @@ def answering(serve):
 
 
 def line_to(process, port):
-    return wait_until(lambda: (line := Line(port)).reaches(process) and line)
+    return eventually(lambda: (line := Line(port)).reaches(process) and line)
 
 
 def metric(line, key, pattern):
@@ -67,7 +68,7 @@ def test_several_processes_act_as_one_are_replaced_and_drain(launch, tmp_path):
 
     # One that dies is replaced. What it counted stays, and what it held does not.
     first.kill()
-    [third] = wait_until(lambda: [each for each in answering(serve) if each not in (first, second)])
+    [third] = eventually(lambda: [each for each in answering(serve) if each not in (first, second)])
     new = line_to(third, port)
     assert metric(new, key, r'trodden_request_seconds_count\{route="POST /v1/resolve",status="200"\}') == 2
     assert metric(new, key, "trodden_index_bytes") == held[0]
@@ -81,10 +82,10 @@ def test_several_processes_act_as_one_are_replaced_and_drain(launch, tmp_path):
         line.http.endheaders()
         assert b"100 Continue" in line.http.sock.recv(100)
     serve.process.terminate()
-    wait_until(lambda: refused(port))
+    eventually(lambda: refused(port))
     for line in (other, new):
         line.http.send(body)
         assert b"Heron" in line.http.getresponse().read()
     assert serve.process.wait(120) == 0
-    wait_until(lambda: not alive(everyone))
+    eventually(lambda: not alive(everyone))
     assert not shared.exists() and "Traceback" not in serve.output

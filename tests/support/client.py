@@ -89,8 +89,9 @@ def new_person(url, **fields):
 
 def eventually(check, seconds=120):
     """The first true result of `check`. The limit only ends a hang; it measures nothing."""
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.02
     while not (result := check()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        time.sleep(pause)
+        pause = min(pause * 1.2, 0.1)
     return result

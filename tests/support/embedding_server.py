@@ -2,13 +2,13 @@
 
 import functools
 import json
-import threading
 from collections import deque
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import numpy as np
 
 from tests.support.language_server import Raw
+from tests.support.loopback import Loopback
 from tests.support.memories import embedder
 
 KEY = "embedding-key"
@@ -19,24 +19,16 @@ def _rotation(dimensions):
     return np.linalg.qr(np.random.default_rng(0).normal(size=(dimensions, embedder().dimension)))[0].T
 
 
-class EmbeddingServer:
+class EmbeddingServer(Loopback):
     """Gives the replies in `script` in order, and then `default`. None stands for the right reply."""
 
     def __init__(self, dimensions=1536):
         self.dimensions, self.script, self.default, self.batches = dimensions, deque(), None, []
         self.meanwhile = lambda: None
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self._http.answer = self._answer
-        url = f"http://127.0.0.1:{self._http.server_port}/v1"
+        url = f"{self.url}/v1"
         self.options = {"embedding_base_url": url, "embedding_model": "stand-in", "embedding_api_key": KEY}
-
-    def __enter__(self):
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._http.shutdown()
-        self._http.server_close()
 
     def _answer(self, path, authorization, body):
         self.batches.append(texts := body["input"])

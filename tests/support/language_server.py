@@ -1,11 +1,11 @@
 """A loopback stand-in for OpenAI's and Anthropic's APIs, for the real SDKs to talk to."""
 
 import json
-import threading
 from collections import deque
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
+from tests.support.loopback import Loopback
 from trodden.settings import Settings
 
 PROVIDERS = ("openai", "anthropic")
@@ -43,7 +43,7 @@ class Asked:
         return self.body["messages"][-1]["content"]
 
 
-class LanguageServer:
+class LanguageServer(Loopback):
     """Gives the replies in `script` in order, and then `default`.
 
     A reply is text, a `Says`, a `Raw`, or a function from the `Asked` to one of those.
@@ -53,23 +53,14 @@ class LanguageServer:
         self.script = deque()
         self.default = Raw(500)
         self.asked = []
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self._http.answer = self._answer
-
-    def __enter__(self):
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._http.shutdown()
-        self._http.server_close()
 
     def options(self, provider):
         """The `Settings` fields that point a provider's SDK here."""
-        url = f"http://127.0.0.1:{self._http.server_port}"
         return {
             "llm_provider": provider,
-            "llm_base_url": f"{url}/v1" if provider == "openai" else url,
+            "llm_base_url": f"{self.url}/v1" if provider == "openai" else self.url,
             "llm_model": "stand-in",
             "llm_api_key": "test-key",
         }

@@ -4,8 +4,10 @@ import json
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import urlsplit
+
+from tests.support.loopback import Loopback
 
 
 @dataclass
@@ -25,25 +27,19 @@ class Seen:
     body: bytes
 
 
-class Site:
+class Site(Loopback):
     def __init__(self, tls=None):
+        super().__init__(_Handler)
         self.pages, self.seen, self._gates = {}, [], []
-        self._server = _Server(("127.0.0.1", 0), _Handler)
-        self._server.site = self
+        self._http.site = self
         if tls:
-            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
-        self.port = self._server.server_port
-        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
-        return self
+            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
+            self.url = f"https://127.0.0.1:{self.port}"
 
     def __exit__(self, *_):
         for gate in self._gates:
             gate.set()
-        self._server.shutdown()
-        self._server.server_close()
+        super().__exit__()
 
     def put(self, path, body="", status=200, **headers):
         """Gives the page's URL. Text is served as text, and anything else but bytes as JSON."""
@@ -62,10 +58,6 @@ class Site:
 
     def hits(self, path):
         return [request for request in self.seen if urlsplit(request.target).path == path]
-
-
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 256
 
 
 class _Handler(BaseHTTPRequestHandler):
