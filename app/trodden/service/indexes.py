@@ -30,7 +30,7 @@ _COLD_AT_ONCE = 4
 _BYTES_A_DIMENSION, _OTHER_BYTES = 3, 1800
 """About what a memory takes in an index."""
 # Reading rows takes the event loop, so a load lets the request that set it off finish first.
-_HEAD_START_S = 0.05
+_HEAD_START_S = 0.15
 
 
 @dataclass(slots=True)

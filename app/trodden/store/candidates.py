@@ -2,10 +2,29 @@
 
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
+from functools import cache
 from math import log
 
 import numpy as np
-from sqlalchemy import BigInteger, ColumnElement, and_, func, literal, literal_column, or_, select, true, union_all
+from sqlalchemy import (
+    CTE,
+    BigInteger,
+    ColumnElement,
+    CompoundSelect,
+    Text,
+    Uuid,
+    and_,
+    any_,
+    bindparam,
+    func,
+    literal,
+    literal_column,
+    or_,
+    select,
+    true,
+    union,
+    union_all,
+)
 from sqlalchemy.dialects.postgresql import ARRAY, array
 
 from trodden.domain.entry import Entry, Vector
@@ -122,42 +141,43 @@ class Candidates(Repository):
         ]
 
     async def _around(self, seeds: list[str]) -> set[str]:
-        """The seeds, their turns, the turns either side, the claims of all those, what replaced them, and identity."""
-        quoted = self.select(sources, sources.c.episode_id).where(among(sources.c.memory_id, seeds), ~sources.c.cited)
-        ids = {*seeds, *(await self.run(quoted)).scalars()}
-        other = memories.alias("other")
-        near = (
-            select(other.c.id)
-            .where(
-                other.c.user_id == memories.c.user_id,
-                other.c.conversation == memories.c.conversation,
-                other.c.layer == "episodic",
-            )
-            .correlate(memories)
-            .limit(_NEIGHBOURS)
-        )
-        sides = union_all(
-            near.where(other.c.seq < memories.c.seq).order_by(other.c.seq.desc()),
-            near.where(other.c.seq > memories.c.seq).order_by(other.c.seq),
-            select(other.c.id)
-            .correlate(memories)
-            .where(
-                other.c.user_id == memories.c.user_id,
-                and_(memories.c.conversation.is_(None), other.c.captured_at == memories.c.captured_at),
-                other.c.seq.between(memories.c.seq - _NEIGHBOURS, memories.c.seq + _NEIGHBOURS),
-            ),
-        ).lateral()
-        turns = self.select(memories, sides.c.id).join(sides, true())
-        ids.update((await self.run(turns.where(among(memories.c.id, ids), memories.c.layer == "episodic"))).scalars())
-        ids.update(
-            (
-                await self.run(self.select(sources, sources.c.memory_id).where(among(sources.c.episode_id, ids)))
-            ).scalars()
-        )
-        more = union_all(
-            self.select(memories, memories.c.superseded_by).where(
-                among(memories.c.id, ids), memories.c.superseded_by.is_not(None)
-            ),
-            self.select(memories, memories.c.id).where(memories.c.layer == literal_column("'identity'")),
-        )
-        return ids | set((await self.run(more)).scalars())
+        rows = await self.tenant.connection.execute(_around(), {"user_id": self.user_id, "seeds": seeds})
+        return set(rows.scalars())
+
+
+@cache
+def _around() -> CompoundSelect[str]:
+    """The seeds, their turns, the turns either side, the claims of all those, what replaced them, and identity.
+
+    It is built once, since that takes longer than running it.
+    """
+    user_id, seeds = bindparam("user_id", type_=Uuid), bindparam("seeds", type_=ARRAY(Text))
+    own, own_sources = memories.c.user_id == user_id, sources.c.user_id == user_id
+
+    def within(column: ColumnElement[str], found: CTE) -> ColumnElement[bool]:
+        # As an array it is looked up by index, whatever the planner guesses of its length.
+        return column == any_(func.array(select(found.c.id).scalar_subquery(), type_=ARRAY(Text)))
+
+    quoted = select(sources.c.episode_id).where(own_sources, sources.c.memory_id == any_(seeds), ~sources.c.cited)
+    turns = union(select(func.unnest(seeds).label("id")), quoted).cte("turns")
+    other = memories.alias("other")
+    beside = select(other.c.id).correlate(memories).where(other.c.user_id == memories.c.user_id)
+    near = beside.where(other.c.conversation == memories.c.conversation, other.c.layer == "episodic").limit(_NEIGHBOURS)
+    sides = union_all(
+        near.where(other.c.seq < memories.c.seq).order_by(other.c.seq.desc()),
+        near.where(other.c.seq > memories.c.seq).order_by(other.c.seq),
+        beside.where(
+            and_(memories.c.conversation.is_(None), other.c.captured_at == memories.c.captured_at),
+            other.c.seq.between(memories.c.seq - _NEIGHBOURS, memories.c.seq + _NEIGHBOURS),
+        ),
+    ).lateral()
+    neighbours = select(sides.c.id).select_from(memories.join(sides, true()))
+    neighbours = neighbours.where(own, within(memories.c.id, turns), memories.c.layer == "episodic")
+    said = union(select(turns.c.id), neighbours).cte("said")
+    claims = select(sources.c.memory_id).where(own_sources, within(sources.c.episode_id, said))
+    held = union(select(said.c.id), claims).cte("held")
+    return union_all(
+        select(held.c.id),
+        select(memories.c.superseded_by).where(own, within(memories.c.id, held), memories.c.superseded_by.is_not(None)),
+        select(memories.c.id).where(own, memories.c.layer == literal_column("'identity'")),
+    )

@@ -94,15 +94,14 @@ class Searchable(Repository):
         # The stored status, not today's: the index outlives this moment, and judges validity itself.
         statement = self._agents.statement(memories.c.status).add_columns(entries.c.packed)
         rows = await self.run(statement.where(_OF_MEMORY, ~entries.c.withheld, *conditions).order_by(memories.c.seq))
-        return [Entry(self._agents.memory(row), row["packed"]) for row in rows.mappings()]
+        return [Entry(self._agents.memory(row), row[-1]) for row in rows]
 
     async def withheld(self, *conditions: ColumnElement[bool]) -> list[Entry]:
         statement = self._everything.statement(memories.c.status)
         statement = statement.add_columns(entries.c.packed, memories.c.withheld, memories.c.withheld_text)
         rows = await self.run(statement.where(_OF_MEMORY, entries.c.withheld, *conditions).order_by(memories.c.seq))
         return [
-            Entry(_piece(self._everything.memory(row), row["withheld_text"], row["withheld"]), row["packed"])
-            for row in rows.mappings()
+            Entry(_piece(self._everything.memory(row), row.withheld_text, row.withheld), row.packed) for row in rows
         ]
 
 

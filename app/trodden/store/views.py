@@ -1,12 +1,12 @@
 """Memories as one reader may see them. Every reply, and every loaded index, is made here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from functools import cache
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, RowMapping, Select, and_, bindparam, case, func, select
+from sqlalchemy import ColumnElement, Row, Select, and_, bindparam, case, func, select
 from sqlalchemy.dialects.postgresql import JSONB, aggregate_order_by
 
 from trodden.domain.filters import Filter
@@ -34,7 +34,12 @@ _REPEATED = (
     "speaker",
     "conversation",
     "captured_at",
+    "occurred_at",
+    "confidence",
+    "subject",
+    "attribute",
 )
+_NO_METADATA: Mapping[str, Any] = {}
 
 
 @cache
@@ -86,25 +91,25 @@ class Views(Repository):
         columns = [*_columns(self.reader.governs), text_for(self.reader).label("text"), status.label("status")]
         return self.select(memories, *columns).where(visible(self.reader))
 
-    def memory(self, row: RowMapping) -> Memory:
-        values = {name: row[name] for name in _PLAIN}
-        values |= {name: self._shared.setdefault(row[name], row[name]) for name in _REPEATED}
-        if not self.reader.governs:
-            values["sensitivity"] = tuple(category for category in row["sensitivity"] if category in self._allowed)
-        if row["recipe"]:
-            values["key"], values["effect"] = row["recipe"]
-        text = readable(row["text"])
-        itself = [(row["id"], row["ref"], values["conversation"], text)] if row["layer"] == "episodic" else []
-        return Memory(
-            **values,
-            text=text,
-            superseded_by=row["superseded_by"],
-            conflicts_with=tuple(row["conflicts_with"] or ()),
-            sources=tuple(
-                Source(episode_id, ref, conversation, readable(quote))
-                for episode_id, ref, conversation, quote in row["sources"] or itself
-            ),
-        )
+    def memory(self, row: Row[*tuple[Any, ...]]) -> Memory:
+        # By place, since a cold search reads hundreds of rows, and finding a column by name takes ten times as long.
+        values = dict(zip(_PLAIN, row, strict=False))
+        recipe, ref, quoted, successor, rivals, text, values["status"] = row[len(_PLAIN) : len(_PLAIN) + 7]
+        for name in _REPEATED:
+            values[name] = self._shared.setdefault(values[name], values[name])
+        if values["sensitivity"] and not self.reader.governs:
+            values["sensitivity"] = tuple(category for category in values["sensitivity"] if category in self._allowed)
+        values["metadata"] = values["metadata"] or _NO_METADATA
+        if recipe:
+            values["key"], values["effect"] = recipe
+        text = readable(text)
+        if values["layer"] == "episodic":
+            values["sources"] = (Source(values["id"], ref, values["conversation"], text),)
+        else:
+            values["sources"] = tuple(
+                Source(turn, ref, thread, readable(quote)) for turn, ref, thread, quote in quoted or ()
+            )
+        return Memory(**values, text=text, superseded_by=successor, conflicts_with=tuple(rivals or ()))
 
     async def get(self, ids: Iterable[str]) -> dict[str, Memory]:
         """In order of arrival. What does not exist, or may not be seen, is absent."""
@@ -115,7 +120,7 @@ class Views(Repository):
         rows = await self.tenant.connection.execute(
             _by_id(self.reader.governs), {"user_id": self.user_id, "id": memory_id}
         )
-        return next(map(self.memory, rows.mappings()), None)
+        return next(map(self.memory, rows), None)
 
     async def replaced_by(self, ids: Iterable[str]) -> list[Memory]:
         return await self._where(among(memories.c.superseded_by, ids))
@@ -128,7 +133,7 @@ class Views(Repository):
         if paging.number is not None:
             statement = statement.where(memories.c.seq < paging.number)
         rows = await self.run(statement.order_by(memories.c.seq.desc()).limit(paging.limit + 1))
-        return paging.page([self.memory(row) for row in rows.mappings()], lambda memory: memory.seq)
+        return paging.page([self.memory(row) for row in rows], lambda memory: memory.seq)
 
     async def matching(self, narrowed: Filter, limit: int | None = None) -> list[str]:
         """Newest first."""
@@ -149,4 +154,4 @@ class Views(Repository):
 
     async def _where(self, narrowed: ColumnElement[bool]) -> list[Memory]:
         rows = await self.run(self.statement().where(narrowed).order_by(memories.c.seq))
-        return [self.memory(row) for row in rows.mappings()]
+        return [self.memory(row) for row in rows]
