@@ -12,8 +12,8 @@ from scipy.optimize import minimize
 from benchmarks.ranking.caches import Shelf, ShelvedEmbedder
 from benchmarks.ranking.links import graph_of
 from benchmarks.ranking.stores import PRESENT, index_of, question_of
-from benchmarks.ranking.trials import FOLDS, Store, store_of
-from benchmarks.sets import read_set, recall_at
+from benchmarks.ranking.trials import Store, store_of
+from benchmarks.sets import FOLDS, fold_of, read_set, recall_at
 from trodden.domain.question import Ranking
 from trodden.embedded.folders import cache_dir
 from trodden.providers.embedder import Embedder
@@ -21,10 +21,10 @@ from trodden.retrieve.arrays import Floats, Mask, Rows
 from trodden.retrieve.index import Index
 from trodden.retrieve.network import fitted_weights
 from trodden.retrieve.query import Query, read_query
-from trodden.retrieve.ranker import choose
+from trodden.retrieve.ranker import draft
 from trodden.retrieve.scoring import Scored, score
 from trodden.retrieve.walks import steps
-from trodden.retrieve.walks.detours import Terrain, find_detours, take_detours
+from trodden.retrieve.walks.detours import Terrain
 from trodden.retrieve.walks.graph import Graph
 from trodden.retrieve.walks.trails import Trails
 from trodden.retrieve.walks.walker import Walker, rests_on_name
@@ -89,8 +89,8 @@ def trials_of(stores: Sequence[Store], embedder: Embedder) -> list[Trial]:
         for number, asked in enumerate(asked for asked in store.case.questions if asked.evidence):
             query = read_query(question_of(asked), embedder)
             if scored := score(index, query, fitted_weights()):
-                ranking = choose(index, query, scored, scored.scores, fitted_weights(), query.question.limit)
-                fold = (user if len(stores) > 1 else number) % FOLDS
+                ranking = draft(index, query, scored).finish()
+                fold = fold_of(len(stores), user, number)
                 trials.append(Trial(fold, index, graph, query, scored, ranking, asked.evidence))
     return trials
 
@@ -102,8 +102,8 @@ def _example(trial: Trial, weight: float) -> Example | None:
     def holder(row: int) -> int:
         return int(index.columns.turn[row]) or row
 
-    options = [o for o in walker.options(walker.seeds(trial.ranking.hits)) if rests_on_name(o)]
-    options = [option for option in options if holder(option.row) != holder(option.start.row)]
+    seeds = walker.seeds(trial.ranking.hits)
+    options = list(walker.options(seeds, lambda start, end, way: rests_on_name(way) and holder(start) != holder(end)))
     places = {row: place for place, row in enumerate(scored.candidates.rows.tolist())}
     ends = np.array([places.setdefault(holder(option.row), len(places)) for option in options])
     right = np.array([any(source.ref in trial.evidence for source in index.at(row).sources) for row in places])
@@ -144,8 +144,7 @@ def _fit(examples: Sequence[Example]) -> Floats:
 
 def _walked(trial: Trial, weights: Floats) -> Ranking:
     terrain = Terrain(graph=trial.graph, trails=Trails(), now=PRESENT, weights=weights)
-    found = find_detours(trial.index, trial.query, trial.scored, trial.ranking.hits, terrain)
-    return take_detours(trial.ranking, found, trial.query.question.limit)
+    return draft(trial.index, trial.query, trial.scored, terrain).finish()
 
 
 def _recall(trial: Trial, ranking: Ranking, k: int) -> float:

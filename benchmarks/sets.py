@@ -9,6 +9,7 @@ from pathlib import Path
 
 from trodden.domain.memory import Role
 
+FOLDS = 5
 CONVERSATION_SETS = ("locomo", "realtalk", "longmemeval")
 
 
@@ -56,6 +57,11 @@ def _case(line: bytes) -> Case:
         for q in raw["questions"]
     )
     return Case(raw["id"], tuple(turns), tuple(questions))
+
+
+def fold_of(users: int, user: int, question: int) -> int:
+    """A set of one user is split by question, and the others by user."""
+    return (user if users > 1 else question) % FOLDS
 
 
 def recall_at(k: int, refs: Iterable[str | None], evidence: Sequence[str]) -> float:

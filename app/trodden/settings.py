@@ -27,6 +27,7 @@ class Settings(BaseSettings):
     embedding_base_url: str | None = None
     embedding_api_key: SecretStr | None = None
     embedding_dimensions: int | None = Field(default=None, ge=1, le=16_000)
+    ranker_weights: Path | None = None
     fetch_allow: str = ""
     object_store_url: str | None = None
     pointer_quota_mb: float = Field(default=256, gt=0, allow_inf_nan=False)

@@ -18,6 +18,7 @@ from trodden.providers.outbound import AddressRule, Outbound
 from trodden.providers.parser import load_parser
 from trodden.providers.reranker import load_reranker
 from trodden.providers.vault import Vault
+from trodden.retrieve.network import fitted_weights
 from trodden.service.admin import check_embedding_model
 from trodden.service.background import Background
 from trodden.service.core import Service
@@ -46,6 +47,7 @@ async def open_service(
 ) -> AsyncIterator[Service]:
     """The database must be migrated already."""
     async with AsyncExitStack() as stack:
+        fitted_weights(settings.ranker_weights)  # so that a bad file stops the start
         stack.enter_context(exported_traces())
         if settings.embedding_base_url:  # each call waits in a thread, and there are only a few by default
             asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS_WITH_AN_ENDPOINT))

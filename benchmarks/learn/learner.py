@@ -12,10 +12,10 @@ from trodden.domain.question import Ranking
 from trodden.providers.embedder import Embedder
 from trodden.retrieve.network import fitted_weights
 from trodden.retrieve.query import Query, read_query
-from trodden.retrieve.ranker import choose
+from trodden.retrieve.ranker import draft
 from trodden.retrieve.scoring import Scored, score
 from trodden.retrieve.walks.credit import Step, credited
-from trodden.retrieve.walks.detours import Terrain, find_detours, take_detours
+from trodden.retrieve.walks.detours import Terrain
 from trodden.retrieve.walks.trails import Trails
 
 LIMIT = 10
@@ -28,7 +28,7 @@ class Learner:
         self._index = index_of(store.entries, embedder.dimension)
         self._graph = graph_of([entry.memory for entry in store.entries])
         # What the ranker makes of a question does not depend on feedback, so it is worked out once.
-        self._ranked: dict[tuple[str, tuple[str, ...]], tuple[Query, Scored | None, Ranking]] = {}
+        self._scored: dict[tuple[str, tuple[str, ...]], tuple[Query, Scored | None]] = {}
         self.forget()
 
     def forget(self) -> None:
@@ -39,16 +39,11 @@ class Learner:
     def ask(
         self, asked: SetQuestion, *, walks: bool = True, without: tuple[str, ...] = (), explore: int | None = None
     ) -> Ranking:
-        if (asked.text, without) not in self._ranked:
+        if (asked.text, without) not in self._scored:
             query = read_query(replace(question_of(asked), limit=LIMIT, without=without), self._embedder)
-            scored, weights = score(self._index, query, fitted_weights()), fitted_weights()
-            ranking = choose(self._index, query, scored, scored.scores, weights, LIMIT) if scored else Ranking(hits=())
-            self._ranked[asked.text, without] = query, scored, Ranking(hits=ranking.hits)
-        query, scored, ranking = self._ranked[asked.text, without]
-        if not walks or scored is None:
-            return ranking
-        terrain = Terrain(graph=self._graph, trails=self._trails, now=PRESENT, explore=explore)
-        return take_detours(ranking, find_detours(self._index, query, scored, ranking.hits, terrain), LIMIT)
+            self._scored[asked.text, without] = query, score(self._index, query, fitted_weights())
+        terrain = Terrain(graph=self._graph, trails=self._trails, now=PRESENT, explore=explore) if walks else None
+        return draft(self._index, *self._scored[asked.text, without], terrain).finish()
 
     def reward(self, ranking: Ranking, steps: Sequence[Step], reward: float) -> None:
         self._lessons += 1

@@ -11,7 +11,6 @@ import numpy as np
 
 from trodden.providers.bert import Bert, fetch_model
 from trodden.providers.embedder import Embedding, LocalEmbedder
-from trodden.providers.reranker import MODEL, Reranker
 
 T = TypeVar("T")
 
@@ -46,12 +45,3 @@ class ShelvedEmbedder(LocalEmbedder):
 
         kept = self._shelf.keep((self.name, list(parts), max_tokens, query), embed)
         return Embedding(kept.whole, kept.parts.astype(np.float32))
-
-
-class ShelvedReranker(Reranker):
-    def __init__(self, models: Path, shelf: Shelf) -> None:
-        self._shelf = shelf
-        super().__init__(fetch_model(MODEL, models, print))
-
-    def score(self, question: str, passage: str) -> float:
-        return self._shelf.keep((MODEL, question, passage), lambda: Reranker.score(self, question, passage))

@@ -17,19 +17,26 @@ from trodden.retrieve.network import Network, Weights
 from trodden.retrieve.signals import measure
 
 ORDER = Recipe(units=16, members=3, epochs=12, rate=0.006, decay=0.02, linear_decay=0.01, dropout=0.1)
-RELEVANCE = Recipe(units=8, members=2, epochs=12, rate=0.01, decay=0.002, linear_decay=0.001, dropout=0)
+RELEVANCE = Recipe(units=8, members=4, epochs=12, rate=0.01, decay=0.002, linear_decay=0.001, dropout=0)
 MIN_RELEVANCE = 0.06
 CROSS_ENCODER = 0.35
 # How much of the loss each set makes up.
-SHARES = {"locomo": 0.42, "realtalk": 0.22, "longmemeval": 0.14, "multihop": 0.06, "everyday": 0.08, "planted": 0.07}
+SHARES = {
+    "locomo": 0.42, "realtalk": 0.22, "longmemeval": 0.14, "multihop": 0.06,
+    "everyday": 0.08, "planted": 0.07, "lookalikes": 0.04,
+}  # fmt: skip
 RELEVANCE_SHARES = SHARES | {"locomo": 0.3, "realtalk": 0.25, "longmemeval": 0.25, "everyday": 0.22, "planted": 0.15}
 RELEVANCE_INPUTS = (
-    "words.coverage", "words.matched", "words.rarest", "words.names", "words.phrases", "words.sentence",
-    "meaning.whole", "meaning.with_names", "meaning.sentence", "meaning.each_word", "meaning.best_word",
-    "meaning.worst_word", "claim.meaning", "nearby.coverage", "conversation.coverage", "reply.to_matching_question",
-    "speaker.named", "role.assistant_asked_for", "time.happened",
-    "question.terms", "question.names_speaker", "store.unknown_words", "store.unknown_name", "store.size",
-    "store.best_meaning.sentence", "store.best_words.coverage", "store.best_nearby.coverage",
+    "words.bm25", "words.coverage", "words.matched", "words.rarest", "words.names", "words.codes", "words.phrases",
+    "words.sentence", "meaning.whole", "meaning.with_names", "meaning.sentence", "meaning.sentence_rare_words",
+    "meaning.each_word", "meaning.best_word", "meaning.worst_word", "meaning.like_the_best",
+    "claim.meaning", "claim.coverage", "claim.rare_words", "nearby.coverage", "conversation.coverage",
+    "conversation.share", "reply.to_matching_question", "speaker.named", "role.assistant_asked_for",
+    "role.assistant_not_asked_for", "role.user_asked_for", "time.happened",
+    "style.first_person", "style.best_first_person", "style.claims", "style.length",
+    "question.terms", "question.names_speaker", "question.yours", "question.amount",
+    "store.unknown_words", "store.unknown_name", "store.size", "store.best_meaning.sentence",
+    "store.best_words.coverage", "store.best_nearby.coverage", "store.best_words.codes",
 )  # fmt: skip
 _ROWS = 80
 _JUDGED = 8
@@ -50,10 +57,9 @@ def lesson_of(trial: Trial) -> Lesson:
     rules = judge(index, query)
     matched = match(index, query, rules.usable, rules.eligible)
     candidates = select(index, query, matched, rules)
-    signals = measure(index, query, matched, rules, candidates).signals
-    table = np.array([np.broadcast_to(values, len(candidates.rows)) for values in signals.values()], np.float32).T
+    evidence = measure(index, query, matched, rules, candidates)
     right = [any(source.ref in trial.evidence for source in index.at(row).sources) for row in candidates.rows]
-    return Lesson(trial, tuple(signals), table[:_ROWS], np.array(right[:_ROWS]))
+    return Lesson(trial, evidence.names, evidence.table.T[:_ROWS], np.array(right[:_ROWS]))
 
 
 def fit(lessons: Sequence[Lesson]) -> Weights:
@@ -109,7 +115,7 @@ def fit_relevance(lessons: Sequence[Lesson], order: Network, recipe: Recipe = RE
     for lesson, share in zip(lessons, _shares(lessons, RELEVANCE_SHARES), strict=True):
         best = np.argsort(-order.score(lesson.table[:, ordering]))[:_JUDGED]
         right = lesson.right[best]
-        unrelated = ~right * (not lesson.trial.evidence or lesson.trial.set == "everyday")
+        unrelated = ~right * (not lesson.trial.evidence or lesson.trial.set in ("everyday", "lookalikes"))
         tables.append(lesson.table[best][:, columns])
         rights.append(right)
         worths.append(share * (right / max(right.sum(), 1) + unrelated / np.arange(1, len(best) + 1) ** 2))

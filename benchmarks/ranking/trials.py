@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from benchmarks.ranking.caches import Shelf
 from benchmarks.ranking.claims import claims_of
 from benchmarks.ranking.everyday import small_cases, unrelated_questions
+from benchmarks.ranking.lookalikes import lookalike_cases
 from benchmarks.ranking.stores import entries_of, index_of, question_of, turns_of_case
-from benchmarks.sets import CONVERSATION_SETS, Case, SetQuestion
+from benchmarks.sets import CONVERSATION_SETS, FOLDS, Case, SetQuestion, fold_of
 from trodden.domain.entry import Entry
 from trodden.domain.memory import Memory
 from trodden.providers.embedder import Embedder
 from trodden.retrieve.index import Index
 from trodden.retrieve.query import Query, read_query
 
-FOLDS = 5
 _FOREIGN_A_USER = {"longmemeval": 5, "locomo": 60, "realtalk": 60}
 _FEWEST_PLANTED = 5
 _FORMS = ("extracted", "given", "said", "extracted", "replied", "given", "buried")
@@ -24,7 +24,7 @@ _FORMS = ("extracted", "given", "said", "extracted", "replied", "given", "buried
 @dataclass(frozen=True, slots=True)
 class Trial:
     set: str
-    """A public set, `everyday` for the small stores, or `planted` for their facts inside a public set's store."""
+    """A public set; `everyday` for small stores, and `planted` for their facts in a public set's; or `lookalikes`."""
     fold: int
     index: Index
     query: Query
@@ -32,8 +32,6 @@ class Trial:
     """Empty when the question is about someone else."""
     kind: str
     with_claims: bool = True
-    entries: dict[str, Entry] | None = None
-    """What the index was made of, for a public set's own questions."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +49,9 @@ def store_of(case: Case, embedder: Embedder, shelf: Shelf) -> Store:
 def make_trials(sets: dict[str, list[Store]], embedder: Embedder, shelf: Shelf) -> list[Trial]:
     trials = [trial for name, stores in sets.items() for trial in _public(name, stores, embedder)]
     hosts = [sets[name] for name in CONVERSATION_SETS]
-    return trials + [trial for fold in range(FOLDS) for trial in _everyday(fold, hosts, embedder, shelf)]
+    for fold in range(FOLDS):
+        trials += [*_everyday(fold, hosts, embedder, shelf), *_lookalikes(fold, embedder)]
+    return trials
 
 
 def _ask(name: str, fold: int, index: Index, asked: SetQuestion, embedder: Embedder) -> Trial:
@@ -63,12 +63,10 @@ def _public(name: str, stores: Sequence[Store], embedder: Embedder) -> Iterator[
     indexes = [index_of(store.entries, embedder.dimension) for store in stores]
     for user, (store, index) in enumerate(zip(stores, indexes, strict=True)):
         bare = index_of([entry for entry in store.entries if entry.memory.layer == "episodic"], embedder.dimension)
-        entries = {entry.memory.id: entry for entry in store.entries}
         questions = [asked for asked in store.case.questions if asked.evidence]
         for number, asked in enumerate(questions):
-            # A set of one store is split by question, and the others by user.
-            trial = _ask(name, (user if len(stores) > 1 else number) % FOLDS, index, asked, embedder)
-            yield replace(trial, entries=entries)
+            trial = _ask(name, fold_of(len(stores), user, number), index, asked, embedder)
+            yield trial
             if len(bare) < len(index):
                 yield replace(trial, index=bare, with_claims=False)
         others = [other for other in indexes if other is not index]
@@ -91,6 +89,14 @@ def _everyday(fold: int, hosts: list[list[Store]], embedder: Embedder, shelf: Sh
             host = index_of(chance.choice(chance.choice(hosts)).entries + entries, embedder.dimension)
             asking = (*case.questions, *chance.sample(unrelated, 2))
             yield from (_ask("planted", fold, host, asked, embedder) for asked in asking)
+
+
+def _lookalikes(fold: int, embedder: Embedder) -> Iterator[Trial]:
+    for said, given, questions in lookalike_cases(fold, FOLDS):
+        memories = turns_of_case(Case("", (*said, *given), ()))
+        memories[len(said) :] = map(_as_fact, memories[len(said) :])
+        index = index_of(entries_of(memories, embedder), embedder.dimension)
+        yield from (_ask("lookalikes", fold, index, asked, embedder) for asked in questions)
 
 
 def _in_form(form: str, turns: list[Memory], padding: str, shelf: Shelf) -> list[Memory]:

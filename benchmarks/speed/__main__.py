@@ -31,9 +31,9 @@ from trodden.store.database import Database
 from trodden.store.users import Users
 
 _BASE, _COLD = 1_000, 10_000
-_QUESTIONS, _WARM_UP, _ROUND = 400, 30, 50
+_QUESTIONS, _WARM_UP, _ROUND = 250, 25, 50
 _PEER_QUESTIONS = 50
-_COLD_STARTS = 3
+_COLD_STARTS = 5
 
 
 @dataclass
@@ -51,10 +51,8 @@ def main() -> None:
     parser.add_argument("--peers-env", type=Path, default=cache_dir() / "peers", help="made if it is not there")
     parser.add_argument("--data-dir", type=Path, help="keep the large stores here, so that a later run need not ingest")
     arguments = parser.parse_args()
-    turns, questions = (
-        corpus.turns(arguments.folder, _COLD),
-        corpus.questions(arguments.folder),
-    )
+    turns = corpus.turns(arguments.folder, _COLD)
+    questions = corpus.questions(arguments.folder, turns[:_BASE])
     figures = Figures()
 
     with tempfile.TemporaryDirectory(prefix="trodden-speed-") as scratch:

@@ -6,8 +6,9 @@ from tests.support.memories import crowded, fact, query, store, turn
 from trodden.domain.memory import Source
 from trodden.embedded.folders import cache_dir
 from trodden.providers.reranker import load_reranker
-from trodden.retrieve.deep import rank_deep
-from trodden.retrieve.ranker import rank
+from trodden.retrieve.network import fitted_weights
+from trodden.retrieve.ranker import draft, rank
+from trodden.retrieve.scoring import score
 from trodden.retrieve.withheld import count_withheld
 
 
@@ -17,7 +18,7 @@ def reranker():
 
 
 def test_deep_adds_the_cross_encoders_reading(reranker):
-    ranking = rank_deep(crowded(), query("Who painted the lanterns?", limit=5), reranker, None)
+    ranking = rank(crowded(), query("Who painted the lanterns?", limit=5), reranker=reranker)
     assert [hit.signals["cross_encoder"] > 0 for hit in ranking.hits] == [True] * 5
     assert [stage.name for stage in ranking.stages] == ["match", "rank", "choose", "rerank"]
     assert ranking.degraded == ()
@@ -25,7 +26,7 @@ def test_deep_adds_the_cross_encoders_reading(reranker):
 
 def test_a_spent_deadline_gives_the_fast_ranking_and_says_so(reranker):
     index, asked = crowded(), query("Who painted the lanterns?")
-    ranking = rank_deep(index, asked, reranker, time.monotonic())
+    ranking = draft(index, asked, score(index, asked, fitted_weights()), reranker=reranker).finish(time.monotonic())
     assert ranking.hits == rank(index, asked).hits
     assert "read 0 of" in ranking.degraded[0]
 
@@ -33,7 +34,7 @@ def test_a_spent_deadline_gives_the_fast_ranking_and_says_so(reranker):
 def test_deep_keeps_the_current_claim_above_the_turn_that_it_outdates(reranker):
     said, new = turn("I live in York.", 9), fact("The user is based in Leeds.")
     index = store(said, new, fact("The user lives in York.", 9, of=[said], status="superseded", superseded_by=new.id))
-    assert [hit.id for hit in rank_deep(index, query("Do I live in York?"), reranker, None).hits] == [new.id, said.id]
+    assert [hit.id for hit in rank(index, query("Do I live in York?"), reranker=reranker).hits] == [new.id, said.id]
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+import itertools
+from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -142,3 +144,24 @@ def test_a_reason_names_what_decided_and_holds_no_remembered_word():
     assert "100% of the question's words" in hit.reason
     assert hit.signals["words"] > 0
     assert "pepper" not in repr(hit).lower()
+
+
+@pytest.mark.parametrize("name", ["Katherine", "Cathryn", "Kathrine"])
+def test_a_speaker_is_known_by_another_spelling_of_their_name(name):
+    hers, his = (
+        turn(f"I cycle to the {place}.", speaker=who) for who, place in (("Catherine", "mill"), ("Tom", "quay"))
+    )
+    best = hits(store(his, hers), f"Where does {name} cycle to?")[0]
+    assert best.id == hers.id and "person named" in best.reason
+
+
+@pytest.mark.parametrize("asked", ["{}", "Where do I keep the {}?"])
+@pytest.mark.parametrize("pattern", ["zq{}ux", "crate{}"])
+def test_the_one_exact_match_comes_first_among_lookalikes(pattern, asked):
+    codes = [pattern.format("".join(parts)) for parts in itertools.product(("lu", "ru", "ma", "ko"), repeat=3)]
+    given = [fact(f"There is a {code} in the pantry.") for code in codes[::2]]
+    said = [turn(f"I keep the {code} in the pantry.", conversation="long") for code in codes[1::2]]
+    talk = [each for one in said for each in (one, turn("Noted.", role="assistant", conversation="long"))]
+    index = store(*given, *(replace(each, seq=10_000 + place) for place, each in enumerate(talk)))
+    for place in (3, 20, 31):
+        assert found(index, asked.format(codes[2 * place + 1]))[0].id == said[place].id

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from zoneinfo import ZoneInfo
 
 from trodden.domain.memory import Memory
@@ -16,21 +17,25 @@ _LONGEST_LABEL = 60
 
 
 def plain(text: str) -> str:
+    if text.isascii() and text.isprintable() and "<" not in text:
+        return " ".join(text.split()) if "  " in text else text.strip()
     return _OPENS_TAG.sub("&lt;", " ".join(_UNSEEN.sub("", text).split()))
 
 
 def _label(text: str) -> str:
-    return plain(_NOT_IN_A_LABEL.sub(" ", text[:_LONGEST_LABEL]))
+    text = text[:_LONGEST_LABEL]
+    return text if text.isalpha() else plain(_NOT_IN_A_LABEL.sub(" ", text))
 
 
 def write_line(memory: Memory, text: str, notes: Sequence[str], zone: ZoneInfo) -> str:
     """`text` is the memory's text, or the part of it to show."""
-    head = [memory.occurred_at.astimezone(zone).date().isoformat()]
+    day = memory.occurred_at.astimezone(zone).date()
+    head = [day.isoformat()]
     if memory.layer == "episodic":
         speaker = _label(memory.speaker or "")
         role = memory.role or memory.kind
         head.append(f"{speaker} ({role})" if speaker and role != "user" else speaker or role)
-    notes = [*notes, *_notes(memory, zone)]
+    notes = [*notes, *_notes(memory, day, zone)]
     if notes:
         head.append(f"[{'; '.join(notes)}]")
     body = plain(text)
@@ -39,11 +44,12 @@ def write_line(memory: Memory, text: str, notes: Sequence[str], zone: ZoneInfo) 
     return f"{' '.join(head)}: {body}"
 
 
-def _notes(memory: Memory, zone: ZoneInfo) -> list[str]:
-    bounds = (("from", memory.valid_from), ("until", memory.valid_until))
-    day = memory.occurred_at.astimezone(zone).date()
-    dates = [(word, moment.astimezone(zone).date()) for word, moment in bounds if moment]
-    notes = [f"{word} {date.isoformat()}" for word, date in dates if (word, date) != ("from", day)]
+def _notes(memory: Memory, day: date, zone: ZoneInfo) -> list[str]:
+    notes = []
+    if memory.valid_from and (first := memory.valid_from.astimezone(zone).date()) != day:
+        notes.append(f"from {first.isoformat()}")
+    if memory.valid_until:
+        notes.append(f"until {memory.valid_until.astimezone(zone).date().isoformat()}")
     if memory.scope:
         notes.append(f"scope {_label(memory.scope)}")
     if memory.kind in ("summary", "pointer", "interpretation"):

@@ -18,6 +18,8 @@ _ENGLISH = STOP_WORDS - {"a", "i", "in", "on", "no", "me", "so", "as", "do", "am
 
 
 def count_tokens(text: str) -> int:
+    if "\n" not in text:
+        return _count_line(text)
     return sum(map(_count_line, text.split("\n"))) + text.count("\n")
 
 
@@ -26,9 +28,10 @@ def _count_line(line: str) -> int:
     raw = line.encode(errors="replace")
     shape, sounds, words = raw.translate(_SHAPES), raw.translate(_SOUNDS), line.split()
     count = shape.count
-    free_spaces = count(b" a") + count(b" A") + count(b" p")
+    spaced = count(b" a")
+    free_spaces = spaced + count(b" A") + count(b" p")
     others = len(raw) - count(b"a") - free_spaces
-    runs = count(b" a") + count(b"pa") + count(b".a") + shape.startswith(b"a")
+    runs = spaced + count(b"pa") + count(b".a") + shape.startswith(b"a")
     # Tokenizers hold most English words whole, and cut those of other languages into pieces of two or three letters.
     if 10 * sum(map(_ENGLISH.__contains__, words)) > len(words):
         pieces = 0.35 * count(b"a" * 6) + 1.5 * count(b"a" * 10) + 2 * count(b"a" * 13) + 0.8 * count(b"Aaaa")

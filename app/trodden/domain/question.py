@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from msgspec import Struct
+
 from trodden.domain.filters import Filter
 from trodden.domain.memory import Layer, Span
 
@@ -28,15 +30,17 @@ class Question:
     without: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Hit:
-    """One ranked memory. It holds ids and numbers, and no remembered text, so that it can be cached."""
+class Hit(Struct, frozen=True, kw_only=True):
+    """One ranked memory. It holds ids and numbers, and no remembered text, so that it can be cached.
+
+    A question makes and copies many, which takes a struct a tenth of the time that it takes a frozen dataclass.
+    """
 
     id: str
     score: float
     relevance: float
     reason: str
-    signals: Mapping[str, float] = field(default_factory=dict)
+    signals: Mapping[str, float] = {}
     best: Span | None = None
     """The part of a long memory that best answers the question."""
     replies_to: str | None = None

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +34,7 @@ class Embedding:
 
 
 def unit(vectors: Vector) -> Vector:
-    scaled: Vector = vectors / np.maximum(np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True)), 1e-9)
+    scaled: Vector = vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors))[..., None], 1e-9)
     return scaled
 
 
@@ -89,8 +90,9 @@ class LocalEmbedder(Embedder):
             ids += self._model.tokenize(part, room - len(ids))
             edges.append(len(ids) + 1)
         states = self._model.run(ids)
-        places, bounds = np.arange(len(states)), np.array(edges)[:, None]
-        belongs = ((places >= bounds[:-1]) & (places < bounds[1:])).astype(np.float32)
+        belongs = np.zeros((len(edges) - 1, len(states)), np.float32)
+        for place, (start, end) in enumerate(pairwise(edges)):
+            belongs[place, start:end] = 1
         whole = states[0] if self._model.card.pools_first_token else states.sum(axis=0)
         return Embedding(unit(whole), belongs @ states)
 

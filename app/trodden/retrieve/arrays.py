@@ -21,7 +21,13 @@ def largest(values: NDArray[Any], count: int) -> Rows:
     """The places of the `count` largest values, in no order."""
     if count >= len(values):
         return np.arange(len(values))
-    return np.argpartition(values, -count)[-count:]
+    return values.argpartition(-count)[-count:]
+
+
+def rounded(values: Floats) -> NDArray[np.float64]:
+    """To three decimals, for showing."""
+    thousandths: NDArray[np.float64] = np.rint(values * np.float64(1000))
+    return thousandths / 1000
 
 
 def starts_of(lengths: NDArray[Any]) -> Rows:

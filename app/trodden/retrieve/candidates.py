@@ -1,5 +1,6 @@
 """The first stage: a rough score for every row, and the best of them with their claims."""
 
+from collections import Counter
 from dataclasses import dataclass
 from itertools import chain
 
@@ -19,6 +20,7 @@ _DIRECT = 12
 _MOST_CROWDS = 4
 _COPIES_KEPT = 4
 _DAY = 86400
+_ASKS = Trait.ASKS.value  # 1, so that masking by it gives a weight
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,7 @@ class Candidates:
     """Roughly best first. A claim is a key to its turn, and a candidate itself only when that turn cannot be."""
 
     rows: Rows
+    ids: list[str]
     rough: Floats
     claims: Rows
     owners: Rows
@@ -58,13 +61,15 @@ def select(index: Index, query: Query, match: Match, rules: Eligibility) -> Cand
     allowed = rough > -np.inf
     direct = np.concatenate([largest(own * allowed, _DIRECT) for own in (match.lexical + match.dense, match.dense)])
     direct = direct[allowed[direct]]
-    best = np.concatenate((best[: count // 2], direct[np.argsort(-rough[direct])], best[count // 2 :]))
+    best = np.concatenate((best[: count // 2], direct[(-rough[direct]).argsort()], best[count // 2 :]))
     # A claim brings in its turn, when that may be a result.
     turns = index.columns.turn[best]
-    holders = np.where(rules.eligible[turns], turns, best)
-    firsts = np.sort(np.unique(holders, return_index=True)[1])[:count]
-    rows = holders[firsts]
-    return Candidates(rows, rough[best[firsts]], *_keys(index, rows, match, rules.usable))
+    holders = np.where(rules.eligible[turns], turns, best).tolist()
+    firsts = dict(zip(reversed(holders), range(len(holders) - 1, -1, -1), strict=True))
+    places = sorted(firsts.values())[:count]
+    rows = [holders[place] for place in places]
+    ids = [index.ids[row] for row in rows]
+    return Candidates(np.array(rows, np.intp), ids, rough[best.take(places)], *_keys(index, ids, match, rules.usable))
 
 
 def _best(index: Index, rough: Floats, count: int) -> Rows:
@@ -74,25 +79,26 @@ def _best(index: Index, rough: Floats, count: int) -> Rows:
         best = largest(rough, count)
         best = best[rough[best] > -np.inf]
         best = best[np.lexsort((-index.columns.seq[best], -rough[best]))]
-        texts, copies = np.unique(wording[best], return_counts=True)
-        if copies.max(initial=0) < count // 4:
+        copies = Counter(wording[best].tolist())
+        if max(copies.values(), default=0) < count // 4:
             break
-        crowd = texts[copies.argmax()]
+        [(crowd, _)] = copies.most_common(1)
         surplus = wording == crowd
         surplus[best[wording[best] == crowd][:_COPIES_KEPT]] = False
         rough[surplus] = -np.inf
     return best
 
 
-def _keys(index: Index, rows: Rows, match: Match, usable: Mask) -> tuple[Rows, Rows]:
-    claims = [index.claims.get(index.ids[row], ()) for row in rows.tolist()]
+def _keys(index: Index, ids: list[str], match: Match, usable: Mask) -> tuple[Rows, Rows]:
+    claims = [index.claims.get(id, ()) for id in ids]
     lengths = list(map(len, claims))
     if max(lengths, default=0) > _MOST_CLAIMS_A_TURN:
         fits = (match.lexical + match.dense) * usable
         claims = [sorted(each, key=lambda claim: -fits[claim])[:_MOST_CLAIMS_A_TURN] for each in claims]
         lengths = list(map(len, claims))
-    keys, owners = np.fromiter(chain.from_iterable(claims), np.intp), np.arange(len(rows)).repeat(lengths)
-    return keys[usable[keys]], owners[usable[keys]]
+    keys, owners = np.fromiter(chain.from_iterable(claims), np.intp), np.arange(len(ids)).repeat(lengths)
+    kept = usable[keys]
+    return keys[kept], owners[kept]
 
 
 def _rough_scores(index: Index, query: Query, match: Match, rules: Eligibility) -> Floats:
@@ -102,7 +108,7 @@ def _rough_scores(index: Index, query: Query, match: Match, rules: Eligibility) 
     own = match.lexical + 2.4 * match.dense
     previous, following = own.take(before), own.take(after)
     around = np.maximum(np.maximum(previous, following), np.maximum(previous.take(before), following.take(after)))
-    answered = previous * (columns.traits.take(before) & Trait.ASKS.value > 0)
+    answered = previous * (columns.traits.take(before) & _ASKS)
     topical = (match.by_conversation / (match.by_conversation + 1.5) @ match.weight).astype(np.float32)
     # A memory with no conversation is taken to be in one that matches as it does.
     setting = np.maximum(0.3 * around + 1.2 * topical.take(columns.conversation[rows]), 0.4 * own)

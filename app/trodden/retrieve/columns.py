@@ -13,6 +13,8 @@ from trodden.retrieve.packing import TERM, Unpacked
 from trodden.retrieve.sentences import Trait
 from trodden.retrieve.validity import Lifetime, is_void
 
+_BLOCK = 8192
+
 
 class Form:
     """What a row is, as far as ranking cares. The forms up to `DOCUMENT` are what was said, not what was made of it."""
@@ -48,7 +50,7 @@ class Standing(NamedTuple):
         return self.believed & self.begun & ~self.ended
 
 
-def sign_bits(vectors: NDArray[np.int8] | Vector) -> NDArray[np.uint64]:
+def _sign_bits(vectors: NDArray[np.int8] | Vector) -> NDArray[np.uint64]:
     bits = np.zeros((len(vectors), -(-vectors.shape[1] // 64) * 64), bool)
     bits[:, : vectors.shape[1]] = vectors > 0
     return np.packbits(bits, axis=1).view(np.uint64)
@@ -60,7 +62,7 @@ class Columns:
         self.seq = np.zeros(1, np.int64)
         self.vector = np.zeros((1, dimension), np.int8)
         self.scale = np.zeros(1, np.float32)
-        self.signs = sign_bits(self.vector)
+        self.signs = _sign_bits(self.vector)
         self.length = np.zeros(1, np.float32)
         self.wording = np.zeros(1, np.int64)
         """A hash of the text."""
@@ -107,7 +109,7 @@ class Columns:
     ) -> None:
         rows = np.array(places)
         vectors = np.frombuffer(b"".join([part.vector for part in parts]), np.int8).reshape(len(rows), -1)
-        self.vector[rows], self.signs[rows] = vectors, sign_bits(vectors)
+        self.vector[rows], self.signs[rows] = vectors, _sign_bits(vectors)
         self.scale[rows] = [part.scale for part in parts]
         self.length[rows] = [len(part.terms) // TERM.itemsize for part in parts]
         self.wording[rows] = [hash(memory.text) for memory in memories]
@@ -145,7 +147,14 @@ class Columns:
             end = np.where(unretired, self.end_as_believed[rows], end)
         return Standing(believed, self.start[rows] <= as_of, end <= as_of)
 
-    def cosines(self, rows: Rows | slice, probes: Vector) -> Vector:
+    def differing_signs(self, count: int, probe: Vector) -> NDArray[np.int16]:
+        """For the first `count` rows, in how many dimensions their sign is not that of the probe's one column."""
+        signs, words = self.signs[:count].T, _sign_bits(probe.T).T
+        # In blocks that stay in the processor's cache.
+        blocks = (np.bitwise_count(signs[:, at : at + _BLOCK] ^ words) for at in range(0, count, _BLOCK))
+        return np.concatenate([np.add.reduce(block, dtype=np.int16) for block in blocks])
+
+    def cosines(self, rows: Rows, probes: Vector) -> Vector:
         """Each row's vector against each column of `probes`."""
-        cosines: Vector = (self.vector[rows].astype(np.float32) @ probes) * self.scale[rows, None]
+        cosines: Vector = (self.vector.take(rows, axis=0).astype(np.float32) @ probes) * self.scale[rows][:, None]
         return cosines

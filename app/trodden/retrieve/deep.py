@@ -1,18 +1,19 @@
 """`effort: deep`: the cross-encoder reads the best hits, for as long as the deadline allows."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from trodden.domain.memory import Span
 from trodden.domain.question import Hit, Ranking, Stage
 from trodden.providers.reranker import Reranker
 from trodden.retrieve.arrays import Mask
+from trodden.retrieve.choice import choose
 from trodden.retrieve.index import Index
-from trodden.retrieve.network import Weights, fitted_weights
 from trodden.retrieve.query import Query
-from trodden.retrieve.ranker import choose
-from trodden.retrieve.scoring import Scored, score
+from trodden.retrieve.scoring import Scored
 from trodden.retrieve.sentences import Trait
 from trodden.retrieve.slots import BELOW_LIMIT
 
@@ -26,6 +27,7 @@ _FIRST_GUESS_S = 0.01
 class Shortlist:
     """All that `rerank` needs, so that it can run without the index."""
 
+    reranker: Reranker
     question: str
     limit: int
     weight: float
@@ -35,27 +37,16 @@ class Shortlist:
     passages: tuple[str, ...]
 
 
-def rank_deep(index: Index, query: Query, reranker: Reranker, deadline: float | None) -> Ranking:
-    return rerank(shortlist(index, query), reranker, deadline)
-
-
-def shortlist(index: Index, query: Query, weights: Weights | None = None) -> Shortlist:
-    weights = weights or fitted_weights()
-    return shortlist_of(index, query, score(index, query, weights), weights)
-
-
-def shortlist_of(index: Index, query: Query, scored: Scored | None, weights: Weights) -> Shortlist:
+def shortlist(index: Index, query: Query, scored: Scored, reranker: Reranker) -> Shortlist:
     limit = query.question.limit
-    if scored is None:
-        return Shortlist(query.text, limit, 0, Ranking(hits=()), (), ())
-    ranking = choose(index, query, scored, scored.scores, weights, max(limit, _READ + 10))
+    ranking = choose(index, query, scored, max(limit, _READ + 10))
     groups = tuple(tuple(hits) for _, hits in groupby(ranking.hits, lambda hit: hit.score))
     places = {round(float(value), 4): place for place, value in enumerate(scored.scores)}
     passages = tuple(
         _passage(index, scored.candidates.rows[place], scored.evidence.passages.span(place), scored.rules.usable)
         for place in (places[group[0].score] for group in groups[:_READ])
     )
-    return Shortlist(query.text, limit, weights.cross_encoder, ranking, groups, passages)
+    return Shortlist(reranker, query.text, limit, scored.weights.cross_encoder, ranking, groups, passages)
 
 
 def _passage(index: Index, row: int, best: Span, usable: Mask) -> str:
@@ -68,14 +59,14 @@ def _passage(index: Index, row: int, best: Span, usable: Mask) -> str:
     return text
 
 
-def rerank(listed: Shortlist, reranker: Reranker, deadline: float | None) -> Ranking:
+def rerank(listed: Shortlist, deadline: float | None) -> Ranking:
     """`deadline` is a `time.monotonic()`. Hits that were not read keep their order, below those that were."""
     began = now = time.monotonic()
     logits: list[float] = []
     for passage in listed.passages:
         if deadline is not None and now + (2 * (now - began) / len(logits) if logits else _FIRST_GUESS_S) > deadline:
             break
-        logits.append(reranker.score(listed.question, passage))
+        logits.append(listed.reranker.score(listed.question, passage))
         now = time.monotonic()
     lowest = min(logits, default=0)
     hits = [

@@ -19,12 +19,21 @@ class Eligibility:
     """May be a result."""
     ended: Mask
 
+    def has_ended_claim(self, index: Index, turn_id: str) -> bool:
+        ended, usable = self.ended.item, self.usable.item
+        return any(ended(row) and usable(row) for row in index.claims.get(turn_id, ()))
+
+    def is_outdated(self, index: Index, row: int) -> bool:
+        """It has ended itself, or is a turn with a claim that has."""
+        return self.ended.item(row) or self.has_ended_claim(index, index.ids[row])
+
 
 def judge(index: Index, query: Query) -> Eligibility:
     question, columns = query.question, index.columns
     rows = slice(len(index.memories))
     known_at = question.known_at.timestamp() if question.known_at else None
-    usable, begun, ended = columns.standing(rows, question.as_of.timestamp(), known_at)
+    as_of = question.as_of.timestamp()
+    usable, begun, ended = columns.standing(rows, as_of, known_at)
     timely = begun & ~ended
     is_claim = columns.form[rows] == Form.CLAIM
     if question.history:
@@ -33,7 +42,7 @@ def judge(index: Index, query: Query) -> Eligibility:
         timely |= ended & is_claim
     if "future" in query.cues:
         timely |= ~begun & is_claim
-    elif (announced := usable & ~begun & is_claim & (columns.captured[rows] <= question.as_of.timestamp())).any():
+    elif not begun.all() and (announced := usable & ~begun & is_claim & (columns.captured[rows] <= as_of)).any():
         # A trip in March is a plan today, while a job that starts in March is no answer to "Where do I work?".
         timely |= announced if "when" in query.cues else announced & index.facets.select(_PLANS)
     for window in query.windows:

@@ -18,7 +18,7 @@ from trodden.retrieve.facets import Facets
 from trodden.retrieve.packing import TERM, Unpacked, unpack
 from trodden.retrieve.postings import Postings
 from trodden.retrieve.validity import lifetime
-from trodden.retrieve.words import terms_of
+from trodden.retrieve.words import content_words, hash_words, sound_of, terms_of, tokens
 
 # What Python spends on a row beside its texts: the records, their times and ids, and its places in the maps here.
 _ROW_OVERHEAD = 900
@@ -59,6 +59,8 @@ class Index:
         """The rows of each turn's claims, by the turn's id. The turn itself need not be here."""
         self.speakers: Counter[int] = Counter()
         """The terms of the speakers' names."""
+        self.sounds: dict[int, int] = {}
+        """The same terms, by how they sound."""
         self.conversations_begun = 0
         self._conversations: dict[Hashable, _Conversation] = {}
         self._identity: set[int] = set()
@@ -91,6 +93,8 @@ class Index:
 
     def identity(self, question: Question) -> list[Memory]:
         """The identity entries that hold at the question's times, oldest first. Layers and filters do not apply."""
+        if not self._identity:
+            return []
         known = question.known_at.timestamp() if question.known_at else None
         rows = np.array(sorted(self._identity), np.intp)
         kept = rows[self.columns.standing(rows, question.as_of.timestamp(), known).current]
@@ -126,6 +130,9 @@ class Index:
                 self._identity.add(row)
         self._tie_claims(rows, [memory.id for memory in memories])
         self.speakers.update(term for name in names for term in name if term)
+        for speaker in sorted({memory.speaker for memory in memories if memory.speaker}):
+            words = content_words(tokens(speaker))
+            self.sounds.update(zip(map(sound_of, words), hash_words(words), strict=True))
         self.postings.add(rows, [part.terms for part in parts])
         self.facets.refresh(rows)
 
@@ -147,6 +154,7 @@ class Index:
         self.postings.remove(rows, [self.terms[row] for row in rows])
         ids = [self.ids[row] for row in rows]
         self.speakers -= Counter(self.columns.speaker[rows].ravel().tolist())
+        self.sounds = {sound: term for sound, term in self.sounds.items() if term in self.speakers}
         for row in rows:
             memory = self.at(row)
             self._record_bytes -= self._weigh(row)
@@ -196,6 +204,10 @@ class Index:
             size += _SOURCE_OVERHEAD + (0 if source.quote is memory.text else sys.getsizeof(source.quote))
         return size + (4 * len(repr(memory.metadata)) if memory.metadata else 0)
 
+    def terms_of(self, row: int) -> list[int]:
+        terms: list[int] = np.frombuffer(self.terms[row], TERM).tolist()
+        return terms
+
     def terms_at(self, rows: list[int]) -> np.ndarray:
         """The terms of these rows in the order of their texts, laid end to end."""
         return np.frombuffer(b"".join([self.terms[row] for row in rows]), TERM)
@@ -210,7 +222,7 @@ def turns_of(memory: Memory) -> list[str]:
     """The turns that said a claim, oldest first. What was derived from others stands by itself."""
     if memory.layer in ("episodic", "pointer") or memory.kind == "summary" or memory.derived_from:
         return []
-    return list(dict.fromkeys(source.episode_id for source in memory.sources))
+    return list({source.episode_id: None for source in memory.sources})
 
 
 def _name_terms(speaker: str | None) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """How every row matches the question's words and meaning. This is the only work that grows with the store."""
 
 from dataclasses import dataclass
+from math import log
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from trodden.domain.entry import Vector
 from trodden.providers.embedder import unit
 from trodden.retrieve.arrays import Floats, Mask, Rows, largest
-from trodden.retrieve.columns import Form, sign_bits
+from trodden.retrieve.columns import Form
 from trodden.retrieve.index import Index
 from trodden.retrieve.postings import Found
 from trodden.retrieve.query import Query, Word
@@ -54,34 +55,31 @@ class Match:
 
 def match(index: Index, query: Query, usable: Mask, eligible: Mask) -> Match:
     size = max(index.corpus.size if index.corpus else 0, len(index))
-    terms, found = _look_up(index, query)
-    named = np.array([term in index.speakers for term in terms], bool)
-    names = [term for term, is_name in zip(terms, named, strict=True) if is_name]
-    naming = found.rows[named[found.terms]]
-    kept = (~named | named.all()).nonzero()[0]
-    frequency = np.bincount(found.terms, minlength=len(terms)).astype(np.float32)
+    terms, found, held = _look_up(index, query)
     if index.corpus:
-        frequency = np.maximum(frequency, [index.corpus.frequencies.get(term, 0) for term in terms])
-    places = np.full(len(terms), -1)
-    places[kept] = np.arange(len(kept))
-    wanted = (places[found.terms] >= 0) & usable[found.rows]
-    found = Found(places[found.terms[wanted]], found.rows[wanted], found.counts[wanted])
-    words, frequency = [query.words[place] for place in kept], frequency[kept]
+        held = [max(count, index.corpus.frequencies.get(term, 0)) for term, count in zip(terms, held, strict=True)]
+    named = [place for place, term in enumerate(terms) if term in index.speakers]
+    kept = [place for place in range(len(terms)) if place not in named] or named
+    places = np.array([kept.index(place) if place in kept else -1 for place in range(len(terms))], np.intp)[found.terms]
+    naming = found.rows[:0] if not named else found.rows if kept is named else found.rows[places < 0]
+    wanted = ((places >= 0) & usable[found.rows]).nonzero()[0]
+    found = Found(places[wanted], found.rows[wanted], found.counts[wanted])
+    words, frequency = [query.words[place] for place in kept], [held[place] for place in kept]
     # The added rows keep a store of five from treating a word that two of them hold as common.
-    rarity = np.log((size + 20) / (frequency + 0.5)).astype(np.float32)
-    rarity[[word.is_time for word in words]] *= 0.4
-    dropped = {word.piece for word, is_name in zip(query.words, named, strict=True) if is_name}
-    probes, salience = _probes(query, words, dropped if len(kept) < len(terms) else set(), rarity)
-    weight = rarity * salience / max((rarity * salience).sum(), 1e-9)
+    rarities = [log((size + 20) / (count + 0.5)) for count in frequency]
+    rarity = np.array([0.4 * each if word.is_time else each for word, each in zip(words, rarities, strict=True)], "f")
+    dropped = set() if kept is named else {query.words[place].piece for place in named}
+    probes, salience = _probes(query, words, dropped, rarity)
+    weight = rarity * salience / max(rarity @ salience, 1e-9)
     counts = np.zeros((len(words), len(usable)), np.uint8)
     counts[found.terms, found.rows] = found.counts
     return Match(
         words=words,
         terms=[terms[place] for place in kept],
-        frequency=frequency,
+        frequency=np.array(frequency, np.float32),
         rarity=rarity,
         weight=weight,
-        names=names,
+        names=[terms[place] for place in named],
         naming=naming,
         by_conversation=_by_conversation(index, found, len(words)),
         counts=counts,
@@ -93,17 +91,30 @@ def match(index: Index, query: Query, usable: Mask, eligible: Mask) -> Match:
     )
 
 
-def _look_up(index: Index, query: Query) -> tuple[list[int], Found]:
-    """The question's terms and their rows. A doubtful word that no row holds gives way to its commonest spelling."""
+def _look_up(index: Index, query: Query) -> tuple[list[int], Found, list[int]]:
+    """The question's terms, their rows and how many each has."""
     terms = list(query.terms)
     found = index.postings.find(terms)
-    held = np.bincount(found.terms, minlength=len(terms))
-    for place, word in enumerate(query.words):
-        if word.doubtful and not held[place]:
-            spellings = near_spellings(word.doubtful)
-            if len(near := index.postings.find(spellings).terms):
-                terms[place] = spellings[np.bincount(near).argmax()]
-    return terms, found if tuple(terms) == query.terms else index.postings.find(terms)
+    held = np.bincount(found.terms, minlength=len(terms)).tolist()
+    mended = [word.term if count else _meant(index, word) for word, count in zip(query.words, held, strict=True)]
+    if mended != terms:
+        found = index.postings.find(mended)
+        held = np.bincount(found.terms, minlength=len(terms)).tolist()
+    return mended, found, held
+
+
+def _meant(index: Index, word: Word) -> int:
+    """For a word that no row holds: the speaker whose name it is a spelling of, or else its commonest near spelling."""
+    if word.term in index.speakers:
+        return word.term
+    if word.sound and (speaker := index.sounds.get(word.sound, 0)) in index.speakers:
+        return speaker
+    spellings = near_spellings(word.doubtful) if word.doubtful else []
+    if word.is_name and (speakers := index.speakers.keys() & spellings):
+        return min(speakers)
+    if spellings and len(near := index.postings.find(spellings).terms):
+        return spellings[np.bincount(near).argmax()]
+    return word.term
 
 
 def _by_conversation(index: Index, found: Found, terms: int) -> Rows:
@@ -125,10 +136,12 @@ def _limiting(index: Index, query: Query, usable: Mask) -> Mask:
 
 
 def _probes(query: Query, words: list[Word], dropped: set[int], rarity: Floats) -> tuple[Vector, Floats]:
-    topic = unit(query.pieces.sum(axis=0) - query.pieces[list(dropped)].sum(axis=0)) if dropped else query.vector
-    each = unit(query.pieces[[word.piece for word in words]])
-    rare = unit(((rarity * rarity) @ each).astype(np.float32)) if words else topic
-    return np.vstack((topic, query.vector, rare, each)).T.copy(), np.maximum(each @ topic, 0.2)
+    pieces, topic = query.pieces, query.vector
+    if dropped:
+        topic = unit(np.array([place not in dropped for place in range(len(pieces))], np.float32) @ pieces)
+    each = unit(pieces.take([word.piece for word in words], axis=0))
+    rare = unit((rarity * rarity) @ each) if words else topic
+    return np.concatenate(([topic, query.vector, rare], each)).T, np.maximum(each @ topic, 0.2)
 
 
 def _bm25(index: Index, found: Found, weight: Floats) -> Floats:
@@ -141,12 +154,10 @@ def _bm25(index: Index, found: Found, weight: Floats) -> Floats:
 
 def _dense(index: Index, probe: Vector, eligible: Mask) -> Floats:
     """Cosines. In a large store they are judged from the signs of the vectors, and only the nearest are worked out."""
-    columns, rows = index.columns, slice(len(eligible))
+    columns = index.columns
     if len(eligible) <= _EXACT_UP_TO:
-        return columns.cosines(rows, probe)[:, 0]
-    differing = np.zeros(len(eligible), np.int16)
-    for place, word in enumerate(sign_bits(probe.T)[0]):
-        differing += np.bitwise_count(columns.signs[rows, place] ^ word)
+        return columns.cosines(np.arange(len(eligible)), probe)[:, 0]
+    differing = columns.differing_signs(len(eligible), probe)
     # Near zero the cosine is pi times the share of signs that agree, less a half. Guesses are shrunk, being noisy.
     cosines: Floats = (np.float32(index.dimension / 2) - differing) * np.float32(0.75 * np.pi / index.dimension)
     nearest = largest(cosines - ~eligible * np.float32(4), _RESCORED)

@@ -74,8 +74,10 @@ def sentence_cosines(halves: bytes, scales: NDArray[np.float32], probes: Vector)
     """Each packed sentence vector against each column of `probes`."""
     half = len(probes) // 2
     levels = np.frombuffer(halves, np.uint8).reshape(-1, half)
-    products = (levels & 15).astype(np.float32) @ probes[:half] + (levels >> 4).astype(np.float32) @ probes[half:]
-    cosines: NDArray[np.float32] = (products - np.float32(_MIDDLE) * probes.sum(axis=0)) * scales[:, None]
+    # A byte is its low half plus sixteen times its high half, so it need not be masked.
+    low, high = probes[:half], probes[half:]
+    products = levels.astype(np.float32) @ low + (levels >> 4).astype(np.float32) @ (high - 16 * low)
+    cosines: NDArray[np.float32] = (products - np.float32(_MIDDLE) * np.add.reduce(probes)) * scales[:, None]
     return cosines
 
 

@@ -11,6 +11,9 @@ from trodden.retrieve.index import Index
 from trodden.retrieve.matching import Match
 from trodden.retrieve.packing import SENTENCE, sentence_cosines
 
+_STAND_IN = np.array([[1], [1], [0.7]], np.float32)
+"""How much of a text's cosine goes to a sentence with no vector, by the number of sentences."""
+
 
 @dataclass(frozen=True, slots=True)
 class Passages:
@@ -35,13 +38,13 @@ class Passages:
     term_ends: Rows
 
     def best_terms(self, place: int) -> list[int]:
-        best = self.best[place]
-        terms: list[int] = self.terms[self.term_ends[best - 1] if best else 0 : self.term_ends[best]].tolist()
+        best, ends = self.best.item(place), self.term_ends
+        terms: list[int] = self.terms[ends.item(best - 1) if best else 0 : ends.item(best)].tolist()
         return terms
 
     def span(self, place: int) -> Span:
-        best = self.best[place]
-        return Span(int(self.ends[best - 1]) if best > self.first[place] else 0, int(self.ends[best]))
+        best = self.best.item(place)
+        return Span(self.ends.item(best - 1) if best > self.first.item(place) else 0, self.ends.item(best))
 
 
 def read_passages(index: Index, rows: Rows, match: Match, whole: Floats, floor: float) -> Passages:
@@ -49,28 +52,29 @@ def read_passages(index: Index, rows: Rows, match: Match, whole: Floats, floor: 
     listed = rows.tolist()
     tables = [index.sentences[row] for row in listed]
     table = np.frombuffer(b"".join(tables), SENTENCE)
-    counts = np.array([len(each) for each in tables]) // SENTENCE.itemsize
+    counts = np.fromiter(map(len, tables), np.intp, len(tables)) // SENTENCE.itemsize
     first, owner = starts_of(counts), np.arange(len(rows)).repeat(counts)
     scales = table["scale"].astype(np.float32)
     embedded = scales.nonzero()[0]
-    cosines = whole[owner] * np.where(counts == 1, 1, 0.7).astype(np.float32)[owner, None]
+    cosines = (whole * _STAND_IN.take(counts, axis=0, mode="clip")).repeat(counts, axis=0)
     halves = b"".join([index.sentence_vectors[row] for row in listed])
     cosines[embedded] = (sentence_cosines(halves, scales[embedded], match.probes) - floor) / (1 - floor)
 
     text, term_ends = index.terms_at(listed), table["terms"].cumsum(dtype=np.intp)
-    equal = text == np.array(match.terms, np.uint32)[:, None]
-    places = equal.any(axis=0).nonzero()[0]
-    terms = equal[:, places].argmax(axis=0) if len(places) else places
+    terms, places = np.divmod((text == np.array(match.terms, np.uint32)[:, None]).ravel().nonzero()[0], len(text))
+    in_order = places.argsort()
+    terms, places = terms[in_order], places[in_order]
     sentences = term_ends.searchsorted(places, "right")
-    held = np.zeros((len(table) + 1, len(match.terms)), bool)
-    held[sentences, terms] = True
-    coverage = held[:-1] @ match.weight
-    continues = np.ones(len(table), bool)
-    continues[first - 1] = False
-    pairs = (held[:-1] | (held[1:] & continues[:, None])) @ match.weight
-    adjacent = (places[1:] - places[:-1] == 1) & (terms[1:] - terms[:-1] == 1) & (sentences[1:] == sentences[:-1])
-    phrases = np.zeros((len(rows), len(match.terms)), bool)
-    phrases[owner[sentences[1:][adjacent]], terms[1:][adjacent]] = True
+    held = np.zeros((len(table) + 1, len(match.terms)), np.float32)
+    held[sentences, terms] = 1
+    following = held[1:].copy()
+    following[first - 1] = 0
+    coverage, pairs = held[:-1] @ match.weight, np.maximum(held[:-1], following) @ match.weight
+    # Neighbours in one sentence and in the question are the only pairs whose keys differ by exactly this.
+    keys = ((sentences + places) << 8) + terms
+    adjacent = (keys[1:] - keys[:-1] == 257).nonzero()[0]
+    phrases = np.zeros((len(rows), len(match.terms)), np.float32)
+    phrases[owner[sentences[adjacent]], terms[adjacent]] = 1 / max(len(match.terms) - 1, 1)
 
     quality = coverage + cosines[:, 0]
     best = np.lexsort((-quality, owner))[first]
@@ -78,7 +82,7 @@ def read_passages(index: Index, rows: Rows, match: Match, whole: Floats, floor: 
         cosines=np.maximum.reduceat(cosines, first),
         coverage=np.maximum.reduceat(coverage, first),
         pair_coverage=np.maximum.reduceat(pairs, first),
-        phrases=phrases.sum(axis=1) / max(len(match.terms) - 1, 1),
+        phrases=np.add.reduce(phrases, axis=1),
         closing=quality[first + counts - 1],
         traits=table["traits"][best],
         best=best,

@@ -11,7 +11,7 @@ from trodden.retrieve.packing import TERM
 
 _COUNT = np.uint64(0xFF)
 _ROW = np.uint64(0xFFFFFF)
-_ROW_AND_COUNT = np.uint64(0xFFFFFFFF)
+_ROW_AND_COUNT = 0xFFFFFFFF
 # Runs stop merging at this length, so no write pays for sorting a large index.
 _LONGEST_MERGE = 1 << 19
 
@@ -50,15 +50,16 @@ class Postings:
             run[places[held]] = keys[held]
 
     def find(self, terms: Sequence[int]) -> Found:
-        firsts = np.array(terms, np.uint64) << np.uint64(32)
-        pieces, owners = [np.zeros(0, np.uint64)], [0]
+        bounds = np.array([key for term in terms for key in (term << 32, term << 32 | _ROW_AND_COUNT)], np.uint64)
+        pieces, owners, lengths = [bounds[:0]], [0], [0]
         for run in self._runs:
-            starts, ends = run.searchsorted(firsts), run.searchsorted(firsts | _ROW_AND_COUNT, "right")
-            for place in (ends > starts).nonzero()[0].tolist():
-                pieces.append(run[starts[place] : ends[place]])
-                owners.append(place)
-        items = np.concatenate(pieces)
-        places = np.array(owners).repeat([len(piece) for piece in pieces])
+            edges = run.searchsorted(bounds).tolist()
+            for owner, (start, end) in enumerate(zip(edges[::2], edges[1::2], strict=True)):
+                if start < end:
+                    pieces.append(run[start:end])
+                    owners.append(owner)
+                    lengths.append(end - start)
+        items, places = np.concatenate(pieces), np.array(owners).repeat(lengths)
         counts = items.astype(np.uint8)
         if not counts.all():
             items, places, counts = items[counts > 0], places[counts > 0], counts[counts > 0]

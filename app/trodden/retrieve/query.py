@@ -4,6 +4,7 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from trodden.domain.errors import Invalid
 from trodden.domain.question import Question
 from trodden.providers.embedder import QUERY_TOKENS, Embedder
 from trodden.retrieve.cues import Window, read_bearings, read_cues, read_windows
-from trodden.retrieve.words import content_words, hash_words, in_first_person, near_spellings, tokens
+from trodden.retrieve.words import content_words, hash_words, in_first_person, near_spellings, sound_of, tokens
 
 _MOST_TERMS = 48
 _MOST_DOUBTFUL_WORDS = 3
@@ -21,8 +22,7 @@ _ENDS = 300
 _PIECE = re.compile(r"\S+")
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     term: int
     piece: int
     """The row of `Query.pieces` that it came from, or -1 if the model did not read that far."""
@@ -30,6 +30,10 @@ class Word:
     is_time: bool
     doubtful: str | None
     """Its letters, if it may be a typing slip."""
+    is_code: bool
+    """An identifier, a number or a word that the model does not know. To the model, all such look alike."""
+    sound: int
+    """`sound_of` it, if it is written with a capital."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -72,7 +76,7 @@ def read_query(question: Question, embedder: Embedder) -> Query:
         question=question,
         text=text,
         vector=embedding.whole,
-        pieces=np.vstack((embedding.parts, np.zeros(embedder.dimension, np.float32))),
+        pieces=np.concatenate((embedding.parts, np.zeros((1, embedder.dimension), np.float32))),
         floor=embedder.floor,
         words=words,
         cues=cues,
@@ -90,11 +94,14 @@ def _read_words(
         found = content_words(tokens(piece[0]))
         if not found:
             continue
-        is_time = any(window.span.start <= piece.start() < window.span.end for window in windows)
+        is_time = bool(windows) and any(window.span.start <= piece.start() < window.span.end for window in windows)
         is_name = place > 0 and piece[0][0].isupper() and pieces[place - 1][0][-1] not in ".?!" and not is_time
         for word, term in zip(found, hash_words(found), strict=True):
             spelled = doubts < _MOST_DOUBTFUL_WORDS and 4 <= len(word) <= 20 and word.isascii() and word.isalpha()
             doubtful = word if spelled and not embedder.knows(word) else None
             doubts += doubtful is not None
-            words.setdefault(term, Word(term, place if place < embedded else -1, is_name, is_time, doubtful))
+            is_code = doubtful is not None or not (is_time or word.isalpha())
+            sound = sound_of(word) if piece[0][0].isupper() and not is_time else 0
+            row = place if place < embedded else -1
+            words.setdefault(term, Word(term, row, is_name, is_time, doubtful, is_code, sound))
     return tuple(islice(words.values(), _MOST_TERMS))

@@ -1,46 +1,50 @@
-"""Ranks one user's memories for a question."""
+"""Ranks one user's memories for a question: the stages, in their order."""
 
-import time
+from dataclasses import dataclass
 
-from trodden.domain.question import Hit, Ranking, Stage
-from trodden.retrieve.arrays import Floats
+from trodden.domain.question import Ranking
+from trodden.providers.reranker import Reranker
+from trodden.retrieve.choice import choose
+from trodden.retrieve.deep import Shortlist, rerank, shortlist
 from trodden.retrieve.index import Index
 from trodden.retrieve.network import Weights, fitted_weights
 from trodden.retrieve.query import Query
-from trodden.retrieve.reasons import explain
 from trodden.retrieve.scoring import Scored, score
-from trodden.retrieve.slots import Slots
+from trodden.retrieve.walks.detours import Detours, Terrain, find_detours, take_detours
 
 
-def rank(index: Index, query: Query, weights: Weights | None = None) -> Ranking:
-    weights = weights or fitted_weights()
-    scored = score(index, query, weights)
-    return choose(index, query, scored, scored.scores, weights, query.question.limit) if scored else Ranking(hits=())
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """All that needed the index. The cross-encoder is slow, and runs after the index is given up."""
+
+    ranking: Ranking
+    limit: int
+    short: Shortlist | None = None
+    detours: Detours | None = None
+
+    def finish(self, deadline: float | None = None) -> Ranking:
+        ranking = rerank(self.short, deadline) if self.short else self.ranking
+        return take_detours(ranking, self.detours, self.limit) if self.detours else ranking
 
 
-def choose(index: Index, query: Query, scored: Scored, scores: Floats, weights: Weights, limit: int) -> Ranking:
-    """The hits that these scores earn."""
-    began = time.perf_counter()
-    least = query.question.min_relevance
-    slots = Slots(index, query, scored)
-    slots.fill(scores, weights.min_relevance if least is None else least, limit)
-    places = [slot.place for slot in slots.taken]
-    hits = []
-    for slot, (reason, signals) in zip(slots.taken, explain(weights.order, scored.table[places]), strict=True):
-        is_candidate = slot.row == scored.candidates.rows[slot.place]
-        reason = "replaces an earlier claim that matches" if slot.replaces else reason
-        hits.append(
-            Hit(
-                id=index.at(slot.row).id,
-                score=round(float(scores[slot.place]), 4),
-                relevance=float(scored.relevance[slot.place]),
-                reason=f"{reason[0].upper()}{reason[1:]}{'; no longer current' if slot.outdated else ''}.",
-                signals=signals,
-                best=scored.evidence.passages.span(slot.place) if is_candidate else None,
-                replies_to=slot.replies_to,
-                said_in=slot.said_in,
-                outdated=slot.outdated,
-            )
-        )
-    chosen = Stage("choose", round((time.perf_counter() - began) * 1000, 3), tuple((hit.id, hit.score) for hit in hits))
-    return Ranking(hits=tuple(hits), stages=(*scored.stages, chosen), left_out=slots.left_out)
+def draft(
+    index: Index, query: Query, scored: Scored | None, terrain: Terrain | None = None, reranker: Reranker | None = None
+) -> Draft:
+    """With no terrain, no link is walked. A reranker makes it `deep`."""
+    limit = query.question.limit
+    if scored is None:
+        return Draft(Ranking(hits=()), limit)
+    short = shortlist(index, query, scored, reranker) if reranker else None
+    ranking = short.ranking if short else choose(index, query, scored, limit)
+    return Draft(ranking, limit, short, terrain and find_detours(index, query, scored, ranking.hits[:limit], terrain))
+
+
+def rank(
+    index: Index,
+    query: Query,
+    weights: Weights | None = None,
+    terrain: Terrain | None = None,
+    reranker: Reranker | None = None,
+) -> Ranking:
+    """For an index that no other thread is using."""
+    return draft(index, query, score(index, query, weights or fitted_weights()), terrain, reranker).finish()

@@ -1,11 +1,12 @@
 """Says why a memory was returned, from what each group of signals added to its score. Holds no remembered words."""
 
 from functools import cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from trodden.retrieve.arrays import Floats, Rows
+from trodden.retrieve.arrays import Floats, Rows, rounded
 from trodden.retrieve.network import Network
 
 
@@ -52,16 +53,16 @@ def _layout(inputs: tuple[str, ...]) -> tuple[Floats, Rows]:
 def explain(network: Network, table: Floats) -> list[tuple[str, dict[str, float]]]:
     """A reason and the numbers behind it, for each row of the table."""
     groups, grounds = _layout(network.inputs)
-    added = ((network.slopes(table) * table) @ groups).astype(float).round(3)
-    measured = table[:, grounds].max(axis=1).astype(float).round(3)
-    named = added * (measured >= _LEAST)
-    largest = np.argsort(-named, kind="stable")[:, :_MOST_PHRASES]
+    added = rounded((network.slopes(table) * table) @ groups)
+    measured = rounded(np.maximum.reduce(table.T[grounds]).T)
+    named = added * (measured >= _LEAST) * (added >= _LEAST_PART)
+    largest = (-named).argsort(kind="stable")[:, :_MOST_PHRASES]
     explained = []
     for parts, values, weights, order in zip(
-        *(each.tolist() for each in (added, measured, named, largest)), strict=True
+        added.tolist(), measured.tolist(), named.tolist(), largest.tolist(), strict=True
     ):
-        phrases = [_PHRASES[group].format(values[group]) for group in order if weights[group] >= _LEAST_PART]
-        signals = {group: part for group, part in zip(_GROUPS, parts, strict=True) if part}
+        phrases = [_PHRASES[group].format(values[group]) for group in order if weights[group]]
+        signals = dict(compress(zip(_GROUPS, parts, strict=True), parts))
         signals["coverage"], signals["cosine"] = values[:2]
         explained.append(("; ".join(phrases) or "is a weak match, among the nearest that there are", signals))
     return explained

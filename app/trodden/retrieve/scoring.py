@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from trodden.domain.question import Stage
-from trodden.retrieve.arrays import Floats
+from trodden.retrieve.arrays import Floats, Rows, rounded
 from trodden.retrieve.candidates import Candidates, select
 from trodden.retrieve.eligibility import Eligibility, judge
 from trodden.retrieve.index import Index
@@ -15,7 +15,7 @@ from trodden.retrieve.network import Weights
 from trodden.retrieve.query import Query
 from trodden.retrieve.signals import Evidence, measure
 
-_STAGE_LENGTH = 30
+STAGE_LENGTH = 30
 # How fast relevance falls with a score's distance from the best: a memory's own, and what it shares with the best.
 _OWN_FADING, _SHARED_FADING = 0.1, 0.55
 _CLOSE_TO_BEST = 2.0
@@ -27,6 +27,8 @@ _LIMIT_RELEVANCE = 0.3
 
 @dataclass(frozen=True, slots=True)
 class Scored:
+    weights: Weights
+    least_relevance: float
     rules: Eligibility
     match: Match
     candidates: Candidates
@@ -34,6 +36,8 @@ class Scored:
     table: Floats
     scores: Floats
     relevance: Floats
+    order: list[int]
+    """The candidates' places, best first."""
     stages: tuple[Stage, ...]
 
 
@@ -48,32 +52,37 @@ def score(index: Index, query: Query, weights: Weights) -> Scored | None:
         return None
     selected = time.perf_counter()
     evidence = measure(index, query, matched, rules, candidates)
-    table = weights.order.table(evidence.signals, len(rows))
+    table = weights.order.table(evidence)
     scores = weights.order.score(table) - index.columns.doubt[rows]
-    scores += _time_lifts(query, index.columns.occurred[rows], scores, evidence)
-    odds = weights.relevance.score(weights.relevance.table(evidence.signals, len(rows)))
+    if query.windows or query.cues & {"latest", "first"}:
+        scores += _time_lifts(query, index.columns.occurred[rows], scores, evidence)
+    odds = weights.relevance.score(weights.relevance.table(evidence))
     relevance = _relevance(odds, scores)
-    if (limiting := matched.limiting[rows]).any():
+    if query.bearings and (limiting := matched.limiting[rows]).any():
         scores += _LIMIT_LIFT * limiting
         relevance = np.maximum(relevance, _LIMIT_RELEVANCE * limiting)
-    ids = [index.ids[row] for row in rows.tolist()]
+    order = (-scores).argsort(kind="stable")
     stages = (
-        stage("match", selected - began, ids, candidates.rough),
-        stage("rank", time.perf_counter() - selected, ids, scores),
+        _stage("match", selected - began, candidates.ids, candidates.rough, (-candidates.rough).argsort(kind="stable")),
+        _stage("rank", time.perf_counter() - selected, candidates.ids, scores, order),
     )
-    return Scored(rules, matched, candidates, evidence, table, scores, relevance, stages)
+    least = weights.min_relevance if query.question.min_relevance is None else query.question.min_relevance
+    return Scored(
+        weights, least, rules, matched, candidates, evidence, table, scores, relevance, order.tolist(), stages
+    )
 
 
 def _relevance(odds: Floats, scores: Floats) -> Floats:
-    chance, behind = 1 / (1 + np.exp(-odds.clip(-15, 15))), scores - scores.max()
-    shared = chance[scores.argmax()] * np.exp(_SHARED_FADING * behind)
+    best = scores.argmax()
+    chance, behind = 0.5 + 0.5 * np.tanh(0.5 * odds), scores - scores[best]
+    shared = chance[best] * np.exp(_SHARED_FADING * behind)
     relevance: Floats = np.maximum(chance * np.exp(_OWN_FADING * behind), shared)
     return relevance
 
 
-def stage(name: str, seconds: float, ids: list[str], scores: Floats) -> Stage:
-    best = np.argsort(-scores, kind="stable")[:_STAGE_LENGTH]
-    listed = zip([ids[place] for place in best.tolist()], scores[best].astype(float).round(3).tolist(), strict=True)
+def _stage(name: str, seconds: float, ids: list[str], scores: Floats, order: Rows) -> Stage:
+    best = order[:STAGE_LENGTH]
+    listed = zip([ids[place] for place in best.tolist()], rounded(scores[best]).tolist(), strict=True)
     return Stage(name, round(seconds * 1000, 3), tuple(listed))
 
 

@@ -1,18 +1,16 @@
 """Decides which memory stands for each candidate, so that one thing never takes two slots."""
 
-from collections import Counter
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from trodden.domain.memory import Memory
-from trodden.retrieve.arrays import Floats
 from trodden.retrieve.columns import Form
 from trodden.retrieve.index import Index, turns_of
 from trodden.retrieve.query import Query
-from trodden.retrieve.scoring import Scored
+from trodden.retrieve.scoring import STAGE_LENGTH, Scored
 from trodden.retrieve.sentences import Trait
 from trodden.retrieve.words import terms_of
 
@@ -29,11 +27,11 @@ _MOST_CLAIMS_A_TURN = 4
 _SHORT_TERMS = 8
 _SHORT_REPEATS = 3
 _LONGEST_CHAIN = 1000
+_ASKS = Trait.ASKS.value
 _FILLER = frozenset(terms_of(Path(__file__).with_name("filler_words.txt").read_text()))
 
 
-@dataclass(frozen=True, slots=True)
-class Slot:
+class Slot(NamedTuple):
     row: int
     place: int
     """The candidate that earned it."""
@@ -53,20 +51,25 @@ class Slots:
         self._index, self._query, self._rules, self._scored = index, query, scored.rules, scored
         self._shown: set[str] = set()
         self._spoken_for: set[str] = set()
-        self._copies: Counter[Hashable] = Counter()
+        self._copies: dict[Hashable, int] = {}
         candidates, evidence = scored.candidates, scored.evidence
         fits = (evidence.claim_cosines + 0.5 * evidence.claim_coverage).tolist()
         self._claims: list[tuple[float, int]] = list(zip(fits, candidates.claims.tolist(), strict=True))
         self._firsts = candidates.owners.searchsorted(np.arange(len(candidates.rows) + 1)).tolist()
+        self._lent = evidence["reply.adds_words"]
         self._fits = (evidence["meaning.whole"] + 0.5 * evidence["words.coverage"]).tolist()
 
-    def fill(self, scores: Floats, least_relevance: float, limit: int) -> None:
-        rows, relevance = self._scored.candidates.rows.tolist(), self._scored.relevance.tolist()
-        for place in np.argsort(-scores, kind="stable").tolist():
+    def fill(self, least_relevance: float, limit: int) -> None:
+        candidates = self._scored.candidates
+        rows, relevance = candidates.rows.tolist(), self._scored.relevance.tolist()
+        for rank, place in enumerate(self._scored.order):
             if relevance[place] < least_relevance or len(self.taken) >= limit:
-                why = BELOW_RELEVANCE if relevance[place] < least_relevance else BELOW_LIMIT
-                self.left_out[self._index.ids[rows[place]]] = why
-            elif self._index.columns.form[rows[place]] <= Form.DOCUMENT:
+                if rank < STAGE_LENGTH:
+                    why = BELOW_RELEVANCE if relevance[place] < least_relevance else BELOW_LIMIT
+                    self.left_out[candidates.ids[place]] = why
+                elif len(self.taken) >= limit:
+                    break
+            elif self._index.columns.form.item(rows[place]) <= Form.DOCUMENT:
                 self._seat_turn(rows[place], place)
             else:
                 self._seat_claim(Slot(rows[place], place))
@@ -78,13 +81,13 @@ class Slots:
 
     def _seat_turn(self, row: int, place: int) -> None:
         index, turn = self._index, self._index.at(row)
-        outdated = bool(self._rules.ended[row]) or self._has_ended_claim(turn.id)
+        outdated = self._rules.is_outdated(index, row)
         replies_to = self._asked_by(row, place)
         seated = False
         for claim in self._answering(place):
             memory = index.at(claim)
             plain = not (outdated or memory.conflicts_with or memory.status == "proposed")
-            if plain and self._lacks([claim], index.terms_at([row]).tolist()):
+            if plain and self._lacks([claim], index.terms_of(row)):
                 seated |= self._seat_claim(Slot(claim, place, replies_to=replies_to, said_in=turn.id))
             else:
                 seated |= self._seat_claim(Slot(claim, place))
@@ -92,9 +95,6 @@ class Slots:
             self.left_out[turn.id] = CLAIM_STANDS
         elif self._rules.eligible[row]:
             self._take(turn, Slot(row, place, outdated=outdated, replies_to=replies_to))
-
-    def _has_ended_claim(self, turn_id: str) -> bool:
-        return any(self._rules.ended[row] and self._rules.usable[row] for row in self._index.claims.get(turn_id, ()))
 
     def _answering(self, place: int) -> list[int]:
         """The turn's claims that answer the question as well as the turn does."""
@@ -109,9 +109,9 @@ class Slots:
         # But a turn cannot say that its claim is disputed or replaced.
         return [claim for claim in best if self._rules.ended[claim] or self._index.at(claim).conflicts_with]
 
-    def _lacks(self, claims: list[int], terms: list[int]) -> bool:
-        missing = set(terms).difference(self._index.terms_at(claims).tolist(), _FILLER)
-        return any(term not in self._index.speakers for term in missing)
+    def _lacks(self, claims: list[int], terms: Iterable[int]) -> bool:
+        missing = set(terms).difference(_FILLER, *map(self._index.terms_of, claims))
+        return not self._index.speakers.keys() >= missing
 
     def _seat_claim(self, slot: Slot) -> bool:
         """Whether the claim itself is now among the results. The one that replaced it goes before it."""
@@ -141,7 +141,7 @@ class Slots:
             self.left_out[claim.id] = TURN_STANDS
             return False
         cited = (source.episode_id for source in claim.sources) if claim.kind == "summary" else ()
-        if self._rules.ended[slot.row] or any(map(self._has_ended_claim, cited)):
+        if self._rules.ended[slot.row] or any(self._rules.has_ended_claim(self._index, turn) for turn in cited):
             slot = Slot(slot.row, slot.place, outdated=True)
         if taken := self._take(claim, slot):
             self._spoken_for.update(turns)
@@ -151,13 +151,13 @@ class Slots:
         words = " ".join(memory.text.casefold().split()).rstrip(".!") if len(memory.text) < 4000 else memory.text
         copy = (words, memory.speaker, slot.replies_to, slot.outdated)
         # "I took my pills" on two days is two things.
-        repeats = memory.kind in ("turn", "event") and self._index.columns.length[slot.row] <= _SHORT_TERMS
+        repeats = memory.kind in ("turn", "event") and self._index.columns.length.item(slot.row) <= _SHORT_TERMS
         day = (copy, memory.occurred_at.astimezone(self._query.question.zone).date() if repeats else None)
-        if self._copies[day] or self._copies[copy] >= _SHORT_REPEATS:
+        copies = self._copies.get(copy, 0)
+        if day in self._copies or copies >= _SHORT_REPEATS:
             self.left_out[memory.id] = COPY
             return False
-        self._copies[copy] += 1
-        self._copies[day] += 1
+        self._copies[copy], self._copies[day] = copies + 1, 1
         self._shown.add(memory.id)
         self.taken.append(slot)
         return True
@@ -165,12 +165,12 @@ class Slots:
     def _asked_by(self, row: int, place: int) -> str | None:
         """The turn before, if it asked something and this one cannot be understood without it."""
         columns = self._index.columns
-        before = columns.before[row]
-        if not self._rules.eligible[before] or not columns.traits[before] & Trait.ASKS.value:
+        before = columns.before.item(row)
+        if not self._rules.eligible.item(before) or not columns.traits.item(before) & _ASKS:
             return None
         asker, answerer = self._index.at(before), self._index.at(row)
-        leans = self._scored.evidence["reply.adds_words"][place] > 0.25
-        short = columns.length[row] <= _SHORT_TERMS and columns.last_traits[before] & Trait.ASKS.value
+        leans = self._lent.item(place) > 0.25
+        short = columns.length.item(row) <= _SHORT_TERMS and columns.last_traits.item(before) & _ASKS
         return (
             asker.id if (asker.role, asker.speaker) != (answerer.role, answerer.speaker) and (leans or short) else None
         )

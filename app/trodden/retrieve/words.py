@@ -28,6 +28,8 @@ _PLAIN = str.maketrans({"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", 
 _JOINERS = re.compile(r"[-_./:@']")
 _VERSION = re.compile(r"v\d[\d.]*")
 _THE_USER = re.compile(r"(?:\b[Tt]he user|^User|(?<=\bdoes )user|\buser(?=['’]s))\b(['’]s)?")
+_SAME_SOUNDS = str.maketrans("cqzy", "kksi")
+_DOUBLED, _SILENT = re.compile(r"(.)\1+"), re.compile("[aeiouh]")
 _LONGEST_IDENTIFIER = 200
 _LONGEST_FOLD = 1_000
 _threads = threading.local()
@@ -101,6 +103,13 @@ def hash_words(words: list[str]) -> list[int]:
 
 def terms_of(text: str) -> list[int]:
     return hash_words(content_words(tokens(text)))
+
+
+def sound_of(name: str) -> int:
+    """The same for "Katherine" and "Cathryn". 0 when too little is left to tell names apart, as of "Tim" and "Tom"."""
+    letters = fold(name[:_LONGEST_IDENTIFIER]).replace("ph", "f").translate(_SAME_SOUNDS)
+    skeleton = letters[:1] + _SILENT.sub("", _DOUBLED.sub(r"\1", letters)[1:])
+    return crc32(skeleton.encode()) if len(skeleton) >= 3 and skeleton.isalpha() else 0
 
 
 def near_spellings(word: str) -> list[int]:

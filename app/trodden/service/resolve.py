@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from zlib import crc32
 
 from trodden.assemble.context import Context, assemble
@@ -63,8 +63,7 @@ class Options:
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(NamedTuple):
     memory: Memory
     hit: Hit
     in_context: bool
@@ -97,7 +96,7 @@ async def resolve(service: Service, caller: Caller, question: Question, options:
     hits = [with_chain(hit, found.memories) for hit in found.ranked.ranking.hits if hit.id in found.memories]
     filled = await fill_pointers(service, user, question, hits, found.memories, limits, options.max_tokens)
     hits, live = filled.hits, filled.report
-    withheld = Counter(found.ranked.withheld) + Counter(live.withheld)
+    withheld = Counter(found.ranked.withheld) + Counter(live.withheld) if live.withheld else found.ranked.withheld
 
     def make_context() -> Context:
         identity = [filled.memories[key] for key in found.ranked.identity if key in filled.memories]

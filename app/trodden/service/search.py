@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 
 import msgspec
 
@@ -13,13 +14,12 @@ from trodden.domain.question import Question, Ranking
 from trodden.domain.times import utcnow
 from trodden.domain.user import User
 from trodden.govern.secrets import redact
-from trodden.retrieve.deep import rerank, shortlist_of
 from trodden.retrieve.index import Corpus, Index
 from trodden.retrieve.network import fitted_weights
 from trodden.retrieve.query import Query, read_query
-from trodden.retrieve.ranker import choose
+from trodden.retrieve.ranker import draft
 from trodden.retrieve.scoring import score
-from trodden.retrieve.walks.detours import Detours, Terrain, find_detours, take_detours
+from trodden.retrieve.walks.detours import Terrain
 from trodden.retrieve.withheld import count_withheld
 from trodden.service.core import Service
 from trodden.service.indexes import UserIndex
@@ -66,6 +66,7 @@ class Found:
 
 
 _AFTER_THE_REPLY_S = 0.002
+_stage_seconds = cache(STAGE_SECONDS.labels)
 _RANKED = msgspec.msgpack.Decoder(Ranked)
 
 
@@ -75,7 +76,7 @@ async def search(service: Service, asked: Search) -> Found:
         return await _search_postgres(service, asked)
     index, just_read = await service.indexes.current(user)
     tier: Tier = "L2" if just_read else "L1"
-    # Asking Redis costs a tenth of a fast ranking, so a loaded index asks only for what is likely to be there.
+    # Redis costs a tenth of a fast ranking each way, so a loaded index uses it only for a repeated question.
     likely = index is None or just_read or asked.deep or asked.cache_key in index.asked
     if likely and (ranked := await _cached(service, user, asked.cache_key)) is not None:
         memories = await _fetch(service, user, index, ranked.ids)
@@ -88,7 +89,7 @@ async def search(service: Service, asked: Search) -> Found:
         await service.indexes.teach(index, user)
         found = await asyncio.to_thread(_search_index, service, asked, index, None, tier)
     # A cold ranking is close to the loaded index's, but it must not stand in for it once that is there.
-    if not found.ranked.ranking.degraded and (index is not None or not service.indexes.will_load(user)):
+    if likely and not found.ranked.ranking.degraded and (index is not None or not service.indexes.will_load(user)):
         service.background.start(_keep(service, user, asked.cache_key, found.ranked))
     return found
 
@@ -149,24 +150,16 @@ def _read(service: Service, question: Question) -> Query:
 def _search_index(service: Service, asked: Search, index: UserIndex, query: Query | None, tier: Tier) -> Found:
     """Models run outside the index's lock, so that one slow question does not hold up the user's others."""
     query = query or _read(service, asked.question)
-    shown, weights, limit, now = index.shown, fitted_weights(), asked.question.limit, utcnow()
+    shown, now = index.shown, utcnow()
     with index.lock:
-        scored = score(shown, query, weights)
-        short = shortlist_of(shown, query, scored, weights) if asked.deep else None
-        ranking, detours = Ranking(hits=()), Detours()
-        if scored:
-            ranking = short.ranking if short else choose(shown, query, scored, scored.scores, weights, limit)
-            terrain = Terrain(graph=index.graph, trails=index.trails, now=now, explore=asked.explore)
-            detours = find_detours(shown, query, scored, ranking.hits[:limit], terrain)
-        ranked = Ranked(
-            ranking=ranking,
-            identity=tuple(memory.id for memory in shown.identity(asked.question)),
-            withheld=count_withheld(index.withheld, query) if len(index.withheld) else {},
-            good_until=shown.next_change(now),
-        )
-    if short:
-        ranking = rerank(short, service.reranker, asked.deadline)
-    ranked = replace(ranked, ranking=take_detours(ranking, detours, limit))
-    for stage in ranked.ranking.stages:
-        STAGE_SECONDS.labels(stage.name).observe(stage.ms / 1000)
+        terrain = Terrain(graph=index.graph, trails=index.trails, now=now, explore=asked.explore)
+        scored = score(shown, query, fitted_weights(service.settings.ranker_weights))
+        drafted = draft(shown, query, scored, terrain, service.reranker if asked.deep else None)
+        identity = tuple(memory.id for memory in shown.identity(asked.question))
+        withheld = count_withheld(index.withheld, query)
+        good_until = shown.next_change(now)
+    ranking = drafted.finish(asked.deadline)
+    for stage in ranking.stages:
+        _stage_seconds(stage.name).observe(stage.ms / 1000)
+    ranked = Ranked(ranking=ranking, identity=identity, withheld=withheld, good_until=good_until)
     return Found(ranked, _look_up(index, ranked.ids), tier)

@@ -1,7 +1,8 @@
 """Says how a walked result was reached, as a chain that a person can read."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from trodden.domain.memory import Memory
 from trodden.domain.question import Hit

@@ -1,15 +1,16 @@
 """Joins what a walk reached, and what outcomes have taught, with the ranker's own hits."""
 
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from trodden.domain.question import Hit, Ranking, Stage
 from trodden.retrieve.arrays import Floats
 from trodden.retrieve.index import Index, turns_of
-from trodden.retrieve.network import fitted_weights
 from trodden.retrieve.query import Query
 from trodden.retrieve.scoring import Scored
 from trodden.retrieve.slots import BELOW_LIMIT
@@ -17,11 +18,10 @@ from trodden.retrieve.walks.graph import Graph
 from trodden.retrieve.walks.kinds import kind_of
 from trodden.retrieve.walks.steps import fitted_step_weights
 from trodden.retrieve.walks.trails import Lesson, Trails
-from trodden.retrieve.walks.walker import Reached, Walker, trusted
+from trodden.retrieve.walks.walker import DISTRUST, Reached, Walker, trusted
 
 _ABOVE_THE_BEST = 1.0
 _KEEPS_ORDER = 0.95
-_DISTRUST = 5.0
 _FEWEST_SLOTS_TO_EXPLORE = 5
 LINKED = "Is linked to a match"
 UNFAMILIAR = "an unfamiliar route, tried to see whether it helps"
@@ -49,22 +49,22 @@ class Detour:
 
 @dataclass(frozen=True, slots=True)
 class Detours:
-    kind: bytes = b""
-    best_score: float = 0.0
-    detours: tuple[Detour, ...] = ()
-    tried: Hit | None = None
-    ms: float = 0.0
+    kind: bytes
+    best_score: float
+    detours: tuple[Detour, ...]
+    tried: Hit | None
+    ms: float
 
 
-def find_detours(index: Index, query: Query, scored: Scored, hits: tuple[Hit, ...], terrain: Terrain) -> Detours:
+def find_detours(index: Index, query: Query, scored: Scored, hits: tuple[Hit, ...], terrain: Terrain) -> Detours | None:
     if not hits:
-        return Detours()
+        return None
     began = time.perf_counter()
     kind = kind_of(query, scored.match.names, index.at(index.rows[hits[0].id]).text)
     lessons = terrain.trails.lessons(kind, terrain.now)
     walker = Walker(index, terrain.graph, scored, lessons, terrain.weights)
     seeds = walker.seeds(hits)
-    seats = _Seats(index, query, scored, hits)
+    seats = _Seats(index, scored, hits)
     for reached in sorted(walker.walk(seeds).values(), key=lambda reached: -reached.score)[: query.question.limit + 10]:
         seats.offer(reached.row, walked=reached)
     for (via_id, memory_id), lesson in lessons.items():
@@ -84,17 +84,18 @@ def find_detours(index: Index, query: Query, scored: Scored, hits: tuple[Hit, ..
 class _Seats:
     """One thing never takes two slots, so what is reached goes to the hit that already stands for it."""
 
-    def __init__(self, index: Index, query: Query, scored: Scored, hits: tuple[Hit, ...]) -> None:
+    def __init__(self, index: Index, scored: Scored, hits: tuple[Hit, ...]) -> None:
         self.detours: dict[str, Detour] = {}
-        self._index, self._scored = index, scored
-        least = query.question.min_relevance
-        self._least = fitted_weights().min_relevance if least is None else least
-        self._places = {row: place for place, row in enumerate(scored.candidates.rows.tolist())}
+        self._index, self._scored, self._least = index, scored, scored.least_relevance
         self._hits: dict[str, Hit] = {}
         self._by_turn: dict[str, Hit] = {}
         self._by_text: dict[str, Hit] = {}
         for hit in hits:
             self._seat(hit)
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {row: place for place, row in enumerate(self._scored.candidates.rows.tolist())}
 
     def offer(self, row: int, *, walked: Reached | None = None, lesson: Lesson | None = None) -> None:
         if not self._scored.rules.eligible[row]:
@@ -119,14 +120,12 @@ class _Seats:
         # A claim has its turn's score, unless another of the turn's claims is what earned it.
         turn = int(index.columns.turn[row])
         place = self._places.get(row, None if index.ids[turn] in self._by_turn else self._places.get(turn))
-        ended = scored.rules.ended
         return Hit(
             id=index.ids[row],
             score=-np.inf if place is None else float(scored.scores[place]),
             relevance=0.0 if place is None else float(scored.relevance[place]),
             reason="Is a weaker match.",
-            outdated=bool(ended[row])
-            or any(ended[c] and scored.rules.usable[c] for c in index.claims.get(index.ids[row], ())),
+            outdated=scored.rules.is_outdated(index, row),
         )
 
     def _seat(self, hit: Hit) -> None:
@@ -147,14 +146,12 @@ class _Seats:
 
 
 def take_detours(ranking: Ranking, found: Detours, limit: int) -> Ranking:
-    if not ranking.hits:
-        return ranking
     hits = {hit.id: hit for hit in ranking.hits}
     best = ranking.hits[0].score
     for detour in found.detours:
         hit = hits.get(detour.hit.id, detour.hit)
         if detour.walked:
-            hit = _with_path(hit, replace(detour.walked, score=detour.walked.score + best - found.best_score))
+            hit = _with_path(hit, detour.walked._replace(score=detour.walked.score + best - found.best_score))
         hits[hit.id] = hit
     best = max(hit.score for hit in hits.values())
     hits.update((d.hit.id, _with_lesson(hits[d.hit.id], d.lesson, best)) for d in found.detours if d.lesson)
@@ -166,7 +163,8 @@ def take_detours(ranking: Ranking, found: Detours, limit: int) -> Ranking:
     for hit in kept:
         left_out.pop(hit.id, None)
     walk = Stage("walk", found.ms, tuple((hit.id, hit.score) for hit in sorted(moved, key=lambda hit: -hit.score)))
-    return replace(ranking, hits=tuple(kept), stages=(*ranking.stages, walk), left_out=left_out, kind=found.kind)
+    stages = (*ranking.stages, walk)
+    return Ranking(hits=tuple(kept), stages=stages, left_out=left_out, degraded=ranking.degraded, kind=found.kind)
 
 
 def _with_path(hit: Hit, walked: Reached) -> Hit:
@@ -196,7 +194,7 @@ def _with_lesson(hit: Hit, lesson: Lesson, best: float) -> Hit:
     if lesson.value > 0:
         lift = _KEEPS_ORDER * trusted(lesson.value) * (best + _ABOVE_THE_BEST - hit.score)
     else:
-        lift = _DISTRUST * lesson.value
+        lift = DISTRUST * lesson.value
     signals = {"learned": round(lesson.value, 3), "uses": lesson.uses, "age_days": round(lesson.age_days, 1)}
     return replace(
         hit,

@@ -3,6 +3,7 @@ and do not name different things. So a rewording is of the same kind, and anothe
 """
 
 import re
+import struct
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,7 +14,8 @@ from trodden.retrieve.query import Query
 from trodden.retrieve.words import terms_of
 
 _NAMES = 3
-_NAME_BYTES = 4 * _NAMES
+_NAME_TERMS = struct.Struct(f"<{_NAMES}I")
+_NAME_BYTES = _NAME_TERMS.size
 _UNLIKE, _ALIKE = 0.42, 0.6
 _INNER_CAPITAL = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _READ = 400
@@ -26,10 +28,9 @@ def kind_of(query: Query, speakers: Sequence[int], best_text: str) -> bytes:
     # Words that carry no topic ("could you tell me") are left out, since rewording changes them most.
     pieces = {word.piece for word in query.words if word.piece >= 0}
     topic = sorted(pieces - {word.piece for word in names} or pieces)
-    vector = unit(query.pieces[topic].sum(axis=0)) if topic else query.vector
-    terms = np.array([*(word.term for word in names), *[0] * _NAMES][:_NAMES], "<u4")
-    levels = np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8)
-    return b"".join((terms.tobytes(), levels.tobytes()))
+    vector = np.add.reduce(query.pieces.take(topic, axis=0)) if topic else query.vector
+    levels = np.rint(vector * (127 / max(np.maximum.reduce(np.abs(vector)), 1e-9))).astype(np.int8)
+    return _NAME_TERMS.pack(*[*(word.term for word in names), *[0] * _NAMES][:_NAMES]) + bytes(levels)
 
 
 class Kinds:

@@ -1,9 +1,9 @@
 """Walks from the best matches for up to four hops, within a fixed budget of work."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from math import exp, log
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,19 +25,17 @@ _WORTH_GOING_ON = log(0.1)
 _UNFAMILIAR = log(0.02)
 _RELEVANCE_FADING = 0.6
 _FULL_TRUST = 0.8
-_DISTRUST = 5.0
+DISTRUST = 5.0
 
 
-@dataclass(frozen=True, slots=True)
-class Hop:
+class Hop(NamedTuple):
     from_id: str
     to_id: str
     way: Way
     value: float
 
 
-@dataclass(frozen=True, slots=True)
-class Reached:
+class Reached(NamedTuple):
     row: int
     score: float
     relevance: float
@@ -45,8 +43,7 @@ class Reached:
     path: tuple[Hop, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Option:
+class Option(NamedTuple):
     start: Reached
     row: int
     way: Way
@@ -63,7 +60,7 @@ class Walker:
 
     def __init__(self, index: Index, graph: Graph, scored: Scored, lessons: Lessons, weights: Floats) -> None:
         self._index, self._graph, self._lessons, self._weights = index, graph, lessons, weights
-        self._match, self._eligible = scored.match, scored.rules.eligible
+        self._match, self._eligible = scored.match, scored.rules.eligible.data
 
     def seeds(self, hits: Sequence[Hit]) -> list[Reached]:
         """A claim and its turn are one thing, so the links of both are followed."""
@@ -81,7 +78,7 @@ class Walker:
         best: dict[int, Reached] = {}
         frontier, top = seeds, max((seed.score for seed in seeds), default=0.0)
         for _ in range(MOST_HOPS):
-            options = [option for option in self.options(frontier) if self._is_open(option)]
+            options = list(self.options(frontier, self._is_open))
             improved = {}
             for option, carried in zip(options, self._carried(options), strict=True):
                 score = option.start.score + carried
@@ -100,19 +97,22 @@ class Walker:
 
     def unfamiliar(self, seeds: list[Reached]) -> list[Reached]:
         """One step along each link of which outcomes have taught nothing yet."""
-        return [self._step(option, _UNFAMILIAR) for option in self.options(seeds) if not self._value(option)]
+        options = self.options(seeds, lambda start, end, _: not self._value(start, end))
+        return [self._step(option, _UNFAMILIAR) for option in options]
 
-    def options(self, frontier: list[Reached]) -> Iterator[Option]:
-        rows, ids = self._index.rows, self._index.ids
+    def options(self, frontier: list[Reached], wanted: Callable[[int, int, Way], bool]) -> Iterator[Option]:
+        """`wanted` takes the rows at the two ends of a step, and its way."""
+        rows, ids, eligible = self._index.rows, self._index.ids, self._eligible
         for start in frontier:
             behind = {hop.from_id for hop in start.path}
             around = [
                 (row, way)
                 for other, way in islice(self._graph.around(ids[start.row]), FAN)
-                if other not in behind and self._eligible[row := rows.get(other, 0)]
+                if other not in behind and eligible[row := rows.get(other, 0)]
             ]
             for row, way in around:
-                yield Option(start, row, way, len(around))
+                if wanted(start.row, row, way):
+                    yield Option(start, row, way, len(around))
 
     def signals(self, options: Sequence[Option]) -> Floats:
         ids = self._index.ids
@@ -125,23 +125,23 @@ class Walker:
         )
         return steps.signals(self._index, self._match, candidates)
 
-    def _is_open(self, option: Option) -> bool:
-        return steps.is_walked(option.way) or self._value(option) > 0
+    def _is_open(self, start: int, end: int, way: Way) -> bool:
+        return steps.is_walked(way) or (bool(self._lessons) and self._value(start, end) > 0)
 
-    def _value(self, option: Option) -> float:
+    def _value(self, start: int, end: int) -> float:
         if not self._lessons:
             return 0.0
-        lesson = self._lessons.get((self._index.ids[option.start.row], self._index.ids[option.row]))
+        lesson = self._lessons.get((self._index.ids[start], self._index.ids[end]))
         return lesson.value if lesson else 0.0
 
     def _carried(self, options: Sequence[Option]) -> list[float]:
-        named = [option for option in options if rests_on_name(option)]
+        named = [option for option in options if rests_on_name(option.way)]
         fitted = iter(steps.by_name(self.signals(named), self._weights).tolist() if named else ())
         carried = []
         for option in options:
-            plain = next(fitted) if rests_on_name(option) else steps.by_relation(option.way, option.fan_out)
-            value = self._value(option)
-            carried.append(max(plain, _FAINTEST) * (1 - trusted(value)) if value > 0 else plain + _DISTRUST * value)
+            plain = next(fitted) if rests_on_name(option.way) else steps.by_relation(option.way, option.fan_out)
+            value = self._value(option.start.row, option.row)
+            carried.append(max(plain, _FAINTEST) * (1 - trusted(value)) if value > 0 else plain + DISTRUST * value)
         return carried
 
     def _step(self, option: Option, carried: float) -> Reached:
@@ -151,9 +151,9 @@ class Walker:
             start.score + carried,
             start.relevance * exp(_RELEVANCE_FADING * carried),
             start.covered | (self._match.counts[:, option.row] > 0),
-            (*start.path, Hop(ids[start.row], ids[option.row], option.way, self._value(option))),
+            (*start.path, Hop(ids[start.row], ids[option.row], option.way, self._value(start.row, option.row))),
         )
 
 
-def rests_on_name(option: Option) -> bool:
-    return option.way.relation == SAME_ENTITY and not option.way.given
+def rests_on_name(way: Way) -> bool:
+    return way.relation == SAME_ENTITY and not way.given

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from msgspec import structs
+
 from trodden.domain.memory import Memory
 from trodden.domain.pointer import Limits, Pointer, Resolved
 from trodden.domain.question import Hit, Question
@@ -54,7 +56,7 @@ async def fill_pointers(
     # Values share the room with each other, and leave half of it to any other results.
     room = max_tokens // len(found) // (2 if len(hits) > len(found) else 1)
     lines = {key: await as_line(memories[key], each, question.text, room) for key, each in resolved.items()}
-    kept = [replace(hit, best=None) if hit.id in lines else hit for hit in hits if hit.id not in withdrawn]
+    kept = [structs.replace(hit, best=None) if hit.id in lines else hit for hit in hits if hit.id not in withdrawn]
     standing = {key: memory for key, memory in memories.items() if key not in withdrawn}
     return Filled(kept, standing | lines, replace(report, resolved=resolved, unmet=unmet))
 
