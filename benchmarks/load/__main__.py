@@ -22,6 +22,7 @@ from trodden.settings import Settings
 CONNECTIONS = (1, 64)
 _ROUNDS = 3
 _ROOM_A_MEMORY = 4096
+_FOR_REQUESTS = 64 * 2**20
 Verdict = tuple[bool, str]
 
 
@@ -109,9 +110,12 @@ def _judge(arm: Arm, base: Arm) -> Iterator[Verdict]:
     for connections in CONNECTIONS if arm is not base else ():
         ratio = arm.tallies[connections].percentile(50) / base.tallies[connections].percentile(50)
         yield ratio <= 1.5, f"{name}, {connections} at once: p50 is {ratio:.2f} times that at {base.users} users"
-    grown = (arm.peak_bytes - arm.resting_bytes) / bound
-    share = arm.peak_index_bytes / bound
-    yield share <= 1, f"{name}: indexes reached {share:.0%} of the bound; resident memory grew by {grown:.0%} of it"
+    grown = arm.peak_bytes - arm.resting_bytes
+    yield (
+        arm.peak_index_bytes <= bound and grown <= bound + _FOR_REQUESTS * arm.processes,
+        f"{name}: indexes reached {arm.peak_index_bytes / bound:.0%} of the bound; resident memory grew by "
+        f"{grown / bound:.0%} of it, and may by {_FOR_REQUESTS >> 20} MB more for the requests in hand",
+    )
     failures = [cause for tally in arm.tallies.values() for cause in tally.failures.elements()]
     yield not failures, f"{name}: {len(failures)} requests failed {sorted(set(failures)) or ''}"
 
