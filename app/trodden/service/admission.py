@@ -1,4 +1,4 @@
-"""Whose index is worth loading. A load costs several cold answers, so one that is soon dropped again is a loss."""
+"""Whose index is worth loading. A load costs more than a cold answer, so one that is soon dropped again is a loss."""
 
 import time
 from collections import OrderedDict
