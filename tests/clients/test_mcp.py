@@ -146,7 +146,7 @@ def test_a_bug_logs_no_remembered_text(agent, monkeypatch, caplog, capfd):
     async def broken(body, *_):
         raise RuntimeError(body.query)
 
-    monkeypatch.setattr(tools, "resolve", broken)
+    monkeypatch.setattr(tools, "answer_to", broken)
     reply = agent.call("POST", "/mcp", json=rpc("resolve", query="private words"), headers=JSON)
     logged = caplog.text + "".join(capfd.readouterr())
     assert reply["result"]["isError"] and "RuntimeError" in logged and "private words" not in f"{reply}{logged}"

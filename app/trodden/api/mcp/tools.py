@@ -9,7 +9,7 @@ from trodden.api.access import Call
 from trodden.api.mcp import catalog
 from trodden.api.routes import governance, links
 from trodden.api.routes.remember import remember
-from trodden.api.routes.resolve import resolve
+from trodden.api.routes.resolve import answer_to
 from trodden.api.schemas.governance import CorrectRequest, DeleteRequest, RevokeRequest
 from trodden.api.schemas.memory import Memory
 from trodden.api.schemas.remember import RememberRequest
@@ -30,11 +30,12 @@ _LISTED, _LISTED_CHARS = 10, 200
 async def _resolve(arguments: catalog.Resolve, call: Call) -> str:
     roomy = arguments.max_tokens >= _ROOMY_TOKENS
     budget = arguments.max_tokens - (_FOOTER_TOKENS if roomy else 0)
-    answer = await resolve(ResolveRequest(**arguments.model_dump() | {"max_tokens": budget, "with_ids": roomy}), call)
-    if answer.context:
+    asked = ResolveRequest(**arguments.model_dump() | {"max_tokens": budget, "with_ids": roomy})
+    answer = await answer_to(asked, call)
+    if context := answer.context.text:
         footer = [*([_PENDING] if answer.pending else []), f"recall_id: {answer.recall_id}"]
-        return "\n".join([answer.context, *footer]) if roomy else answer.context
-    if answer.withheld or any(result.status != "proposed" for result in answer.results):
+        return "\n".join([context, *footer]) if roomy else context
+    if answer.withheld or any(result.memory.status != "proposed" for result in answer.results):
         return "Memories were found. Raise max_tokens."
     return _PENDING if answer.pending else "Nothing relevant is remembered."
 
