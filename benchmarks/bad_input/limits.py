@@ -32,7 +32,13 @@ class Limit:
 
 _NOTE = b'{"memory": "Likes figs", "extra": '
 LIMITS = [
-    Limit("body", limits.MAX_BODY_BYTES, "bytes", remember(lambda n: sized.padded(b'{"text": "Hi."', b" ", b"}", n))),
+    Limit(
+        "body",
+        limits.MAX_BODY_BYTES,
+        "bytes",
+        remember(lambda n: sized.padded(b'{"text": "Hi."', b" ", b"}", n)),
+        costly=True,
+    ),
     Limit("values", limits.MAX_VALUES, "values", remember(lambda n: sized.with_extra(encoded([0] * n))), 10),
     Limit(
         "values in brackets",
@@ -54,7 +60,11 @@ LIMITS = [
         "document", limits.MAX_TEXT, "text", remember(lambda n: {"text": prose(n), "source": "document"}), costly=True
     ),
     Limit(
-        "message", limits.MAX_TEXT, "content", remember(lambda n: {"messages": [{"role": "user", "content": "a" * n}]})
+        "message",
+        limits.MAX_TEXT,
+        "content",
+        remember(lambda n: {"messages": [{"role": "user", "content": "a" * n}]}),
+        costly=True,
     ),
     Limit(
         "messages",
@@ -182,7 +192,7 @@ LIMITS = [
     Limit(
         "hook secret", 1_024, "secret", sized.posting("/v1/hooks", lambda n: {"format": "github", "secret": wide(n)})
     ),
-    Limit("event text", limits.MAX_TEXT, "characters", sized.delivering(lambda n: {"text": "a" * n})),
+    Limit("event text", limits.MAX_TEXT, "characters", sized.delivering(lambda n: {"text": "a" * n}), costly=True),
     Limit(
         "event ref",
         200,
@@ -225,7 +235,9 @@ LIMITS = [
         50_000_000,
         costly=True,
     ),
-    Limit("imported message", limits.MAX_TEXT, "characters", sized.importing(lambda n: sized.chat("a" * n))),
+    Limit(
+        "imported message", limits.MAX_TEXT, "characters", sized.importing(lambda n: sized.chat("a" * n)), costly=True
+    ),
     Limit("imported memory", limits.MAX_FACT, "characters", sized.importing(lambda n: [{"memory": prose(n)}])),
 ]
 
