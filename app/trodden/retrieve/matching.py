@@ -140,7 +140,7 @@ def _probes(query: Query, words: list[Word], dropped: set[int], rarity: Floats) 
     if dropped:
         topic = unit(np.array([place not in dropped for place in range(len(pieces))], np.float32) @ pieces)
     each = unit(pieces.take([word.piece for word in words], axis=0))
-    rare = unit((rarity * rarity) @ each) if words else topic
+    rare = unit(np.dot(rarity * rarity, each)) if words else topic
     return np.concatenate(([topic, query.vector, rare], each)).T, np.maximum(each @ topic, 0.2)
 
 

@@ -64,7 +64,7 @@ def read_passages(index: Index, rows: Rows, match: Match, whole: Floats, floor: 
     terms, places = np.divmod((text == np.array(match.terms, np.uint32)[:, None]).ravel().nonzero()[0], len(text))
     in_order = places.argsort()
     terms, places = terms[in_order], places[in_order]
-    sentences = term_ends.searchsorted(places, "right")
+    sentences = np.asarray(term_ends.searchsorted(places, "right"))
     held = np.zeros((len(table) + 1, len(match.terms)), np.float32)
     held[sentences, terms] = 1
     following = held[1:].copy()

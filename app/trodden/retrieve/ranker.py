@@ -36,7 +36,8 @@ def draft(
         return Draft(Ranking(hits=()), limit)
     short = shortlist(index, query, scored, reranker) if reranker else None
     ranking = short.ranking if short else choose(index, query, scored, limit)
-    return Draft(ranking, limit, short, terrain and find_detours(index, query, scored, ranking.hits[:limit], terrain))
+    detours = find_detours(index, query, scored, ranking.hits[:limit], terrain) if terrain else None
+    return Draft(ranking, limit, short, detours)
 
 
 def rank(

@@ -70,7 +70,7 @@ def measure(index: Index, query: Query, match: Match, rules: Eligibility, candid
     signals = _own(match, rows, around[0], held_around[0], passages)
     signals |= _neighbours(index, match, window, around, held_around)
     signals["style.opens"], signals["style.closes"], signals["style.near_opening"] = linked[1:4] == 0
-    signals["reply.to_matching_question"] = np.bincount(asked, passages.closing[count:], count)
+    signals["reply.to_matching_question"] = np.bincount(asked, passages.closing[count:], count).astype(np.float32)
     signals |= _conversation(index, match, candidates, held_around[0])
     signals |= _claims(index, query, candidates, claim_cosines, claim_coverage, signals)
     signals |= _people(index, query, match, rows)
