@@ -7,6 +7,7 @@ from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from trodden.domain.errors import StartupError
+from trodden.machine import memory_bytes
 
 
 class Settings(BaseSettings):
@@ -21,7 +22,7 @@ class Settings(BaseSettings):
     admin_key: SecretStr | None = None
     secret_key: SecretStr | None = None
     rate_limit: int = Field(default=12_000, ge=0)
-    index_memory_mb: int = Field(default=512, ge=0)
+    index_memory_mb: int = Field(default_factory=lambda: memory_bytes() // 4 // 2**20, ge=0)
     recall_days: int = Field(default=90, ge=1, le=36_500)
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     embedding_base_url: str | None = None
@@ -38,6 +39,10 @@ class Settings(BaseSettings):
     llm_api_key: SecretStr | None = None
     llm_input_cents_per_mtok: float = Field(default=300, ge=0, allow_inf_nan=False)
     llm_output_cents_per_mtok: float = Field(default=1500, ge=0, allow_inf_nan=False)
+
+    def index_memory_mb_each(self, processes: int) -> int:
+        """A bound that was set is for each process. The default is the machine's share, for all together."""
+        return self.index_memory_mb // (1 if "index_memory_mb" in self.model_fields_set else processes)
 
     @property
     def direct_url(self) -> str | None:

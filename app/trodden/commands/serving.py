@@ -85,7 +85,10 @@ class _Serve:
             arguments=("answer", str(descriptor), str(shared)),
             if_it_dies="An API process died while starting. Run `trodden serve` without --workers to see why.",
             grace_s=PROCESS_GRACE_S,
-            environment={METRICS_FOLDER: str(shared)},
+            environment={
+                METRICS_FOLDER: str(shared),
+                "TRODDEN_INDEX_MEMORY_MB": str(self.settings.index_memory_mb_each(self.processes)),
+            },
             descriptors=(descriptor,),
             ended=partial(mark_process_dead, path=shared),
         )
