@@ -62,6 +62,13 @@ def test_an_update_supersedes_and_keeps_history(person, first, then, question):
     assert old["text"] in person.found(question, history=True)
 
 
+def test_a_new_value_follows_one_that_was_only_ended_and_can_be_withdrawn(person):
+    old, _, new = (say(person, text) for text in ("I live in York.", "I moved out of York.", "I live in Hull."))
+    assert person.memory(old["id"])["superseded_by"] == new["id"]
+    person.post("/v1/revoke", ids=[new["id"]])
+    assert status(person, old) == "superseded"
+
+
 def test_a_change_to_come_takes_over_on_its_day(person):
     year = datetime.now(UTC).year + 1
     old = say(person, "I work at Northwind.")

@@ -89,7 +89,8 @@ def reconcile(new: Known, known: Sequence[Known]) -> Outcome:
         outcome = replace(outcome, why="told as past", status="superseded", valid_until=new.occurred_at)
     weaker = [old for old, found in related if found == "same" and _improves(new, old)]
     retired = tuple(Retirement(old.id, _handover(new, old)) for old in judged("wins") + weaker)
-    outcome = replace(outcome, supersedes=retired)
+    followed = tuple(old.id for old, found in related if found == "contradicts" and _follows(new, old))
+    outcome = replace(outcome, supersedes=retired, follows=followed)
     if twin and (outcome.status == twin.status or (twin.status == "active" and not outcome.superseded_by)):
         return replace(outcome, why="said before", same_as=twin.id)
     wider = next((old.id for old, found in related if found == "narrows" and _repeats(new, old)), None)
@@ -136,6 +137,12 @@ def _improves(new: Known, old: Known) -> bool:
     """Whether the new claim is the old one again, from a better source or with a new term."""
     live = old.status != "superseded" and not _ended(old, new.occurred_at) and new.status == "active"
     return live and old.scope == new.scope and _RANK[new.origin] >= _RANK[old.origin] and not _repeats(new, old)
+
+
+def _follows(new: Known, old: Known) -> bool:
+    holds_now = not new.negated and _start(new) <= new.occurred_at and new.change != "past"
+    peer = old.scope == new.scope and _RANK[new.origin] >= _RANK[old.origin]
+    return holds_now and peer and old.status == "superseded" and _ended(old, new.occurred_at)
 
 
 def _verdict(new: Known, old: Known, found: Bearing) -> _Verdict:

@@ -133,6 +133,11 @@ class Ledger:
         for lost in outcome.supersedes:
             if lost.id != memory_id:
                 self._retire(lost.id, max(lost.at, self.after[lost.id].stance.said_at), memory_id)
+        for earlier in outcome.follows if self.after[memory_id].record.status == "active" else ():
+            # "I have left Northwind" ends the old job, but it is the new job that takes its place.
+            ender = self.after.get(self.after[earlier].record.superseded_by or "")
+            if ender and ender.stance.negated and ender.live:
+                self._revise(earlier, superseded_by=memory_id)
         for rival in outcome.conflicts_with:
             if self.after[memory_id].live and self.after[rival].live:
                 for one, other in ((memory_id, rival), (rival, memory_id)):

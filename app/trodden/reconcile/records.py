@@ -56,4 +56,6 @@ class Outcome:
     refines: str | None = None
     """A wider claim that the new one narrows. Both stay true."""
     supersedes: tuple[Retirement, ...] = ()
+    follows: tuple[str, ...] = ()
+    """Claims that the new one would replace, had they not ended already."""
     conflicts_with: tuple[str, ...] = ()
