@@ -46,7 +46,7 @@ def test_the_readme_leads_to_every_page():
 def test_the_table_of_settings_has_each_one_with_its_default():
     table = (REPOSITORY / "docs/settings.md").read_text("utf-8").partition("## Clients")[0]
     listed = dict(re.findall(r"^\| `TRODDEN_(\w+)` \| (.*?) \|", table, re.MULTILINE))
-    defaults = {name.upper(): field.default for name, field in Settings.model_fields.items()}
+    defaults = {name.upper(): not one.default_factory and one.default for name, one in Settings.model_fields.items()}
     assert listed.keys() == defaults.keys()
     assert {name: listed[name] for name, value in defaults.items() if value} == {
         name: f"`{value}`" for name, value in defaults.items() if value

@@ -80,11 +80,11 @@ def test_progress_comes_in_lines_and_a_large_import_waits_behind_live_writes(idl
 def test_an_interrupted_import_goes_on_from_where_it_stopped(idle_replica, monkeypatch):
     person, real, seen = new_person(idle_replica.url), history_import._capture, []
 
-    def failing_once(entry):
+    def failing_once(service, entry):
         seen.append(entry.conversation)
         if len(seen) == 26:
             raise Unavailable("The database is restarting.")
-        return real(entry)
+        return real(service, entry)
 
     monkeypatch.setattr(history_import, "_capture", failing_once)
     broken = lines(person, MANY)[-1]
