@@ -17,7 +17,8 @@ from trodden.embedded.accounts import seen_from_inside
 from trodden.embedded.folders import cache_dir
 from trodden.embedded.locks import locked
 
-# Few connections to the server, handed out in turn, so that a client seldom gets the same one twice.
+# Few connections to the server, handed out in turn, so that a client seldom gets the same one twice. It never ends a
+# client's wait, so Trodden must.
 _SETTINGS = """
 [databases]
 * = host={host} user=trodden
@@ -30,6 +31,7 @@ pool_mode = transaction
 default_pool_size = 5
 server_round_robin = 1
 server_login_retry = 1
+query_wait_timeout = 0
 log_connections = 0
 log_disconnections = 0
 """

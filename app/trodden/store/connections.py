@@ -148,5 +148,8 @@ class Watch:
         try:
             (await self._connector.connect(f"{APPLICATION} probe")).terminate()
         except CONNECT_ERRORS as error:
-            return not isinstance(error, OSError)  # a refusal, such as "too many connections", is an answer
+            # A refusal, such as "too many connections", is an answer. But a pooler that has lost its server hangs up
+            # on newcomers, and leaves those in its queue waiting.
+            hung_up = isinstance(error, asyncpg.PostgresConnectionError) and "no more connections" not in str(error)
+            return not (hung_up or isinstance(error, OSError))
         return True
