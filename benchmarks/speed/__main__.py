@@ -34,6 +34,10 @@ _BASE, _COLD = 1_000, 10_000
 _QUESTIONS, _WARM_UP, _ROUND = 250, 25, 50
 _PEER_QUESTIONS = 50
 _COLD_STARTS = 5
+_A_WAITING_TURN = """
+    SELECT true FROM work JOIN memories ON (memories.user_id, memories.id) = (work.user_id, work.memory_id)
+    WHERE stage = 'index' AND layer = 'episodic' LIMIT 1
+"""
 
 
 @dataclass
@@ -87,6 +91,9 @@ def _ingest(
         client.allow_everything()
         began = time.perf_counter()
         client.remember(turns[:_BASE], extract=label == "with claims")
+        if label == "with claims":
+            asyncio.run(_until_turns_are_searchable(url))
+            figures.turns_a_second["turns, while claims are made"] = _BASE / (time.perf_counter() - began)
         client.wait_until_done(0.05)
         figures.turns_a_second[label] = _BASE / (time.perf_counter() - began)
     for size in sizes:
@@ -100,6 +107,13 @@ def _ingest(
             if size > _COLD:
                 asyncio.run(multiply(url, f"store-{size}", size // _COLD))
     return users
+
+
+async def _until_turns_are_searchable(url: str) -> None:
+    connection = await asyncpg.connect(url)
+    while await connection.fetchval(_A_WAITING_TURN):  # noqa: ASYNC110 - nothing announces it
+        await asyncio.sleep(0.1)
+    await connection.close()
 
 
 def _time_warm(deployment: Deployment, url: str, users: dict[str, str], questions: list[str], figures: Figures) -> None:
