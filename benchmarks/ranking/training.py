@@ -16,9 +16,9 @@ from trodden.retrieve.matching import match
 from trodden.retrieve.network import Network, Weights
 from trodden.retrieve.signals import measure
 
-ORDER = Recipe(units=16, members=3, epochs=12, rate=0.006, decay=0.02, linear_decay=0.01, dropout=0.1)
+ORDER = Recipe(units=16, members=4, epochs=12, rate=0.006, decay=0.04, linear_decay=0.01, dropout=0.1)
 RELEVANCE = Recipe(units=8, members=4, epochs=12, rate=0.01, decay=0.002, linear_decay=0.001, dropout=0)
-MIN_RELEVANCE = 0.06
+MIN_RELEVANCE = 0.08
 CROSS_ENCODER = 0.35
 # How much of the loss each set makes up.
 SHARES = {

@@ -66,10 +66,16 @@ def score(index: Index, query: Query, weights: Weights) -> Scored | None:
         _stage("match", selected - began, candidates.ids, candidates.rough, (-candidates.rough).argsort(kind="stable")),
         _stage("rank", time.perf_counter() - selected, candidates.ids, scores, order),
     )
-    least = weights.min_relevance if query.question.min_relevance is None else query.question.min_relevance
+    if (least := query.question.min_relevance) is None:
+        least = _default_least(weights.min_relevance, relevance.max().item())
     return Scored(
         weights, least, rules, matched, candidates, evidence, table, scores, relevance, order.tolist(), stages
     )
+
+
+def _default_least(bar: float, best: float) -> float:
+    """The best decides whether the question is answered at all. When it is doubtful, the answer is often lower down."""
+    return bar if best < bar else bar * best
 
 
 def _relevance(odds: Floats, scores: Floats) -> Floats:
