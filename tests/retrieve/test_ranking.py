@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.memories import NOW, ago, crowded, fact, found, hits, query, store, turn
 from trodden.domain.errors import Invalid
+from trodden.retrieve.network import fitted_weights
+from trodden.retrieve.ranker import rank
 
 FIVE = (
     "I live in York.",
@@ -35,6 +37,16 @@ def test_relevance_means_the_same_in_a_small_and_a_large_store():
     assert small[0].relevance > 0.8
     assert small[0].relevance == pytest.approx(large[0].relevance, abs=0.1)
     assert len(small) == 1
+
+
+def test_by_default_the_best_result_decides_whether_to_answer_and_the_rest_are_judged_beside_it():
+    index, text, weights = store(*map(fact, FIVE)), "Am I musical?", fitted_weights()
+    best, second = sorted((hit.relevance for hit in hits(index, text, min_relevance=0)), reverse=True)[:2]
+    bar = (second + second / best) / 2
+
+    assert len(rank(index, query(text), replace(weights, min_relevance=bar)).hits) > 1
+    assert len(hits(index, text, min_relevance=bar)) == 1
+    assert rank(index, query(text), replace(weights, min_relevance=best * 1.01)).hits == ()
 
 
 def test_min_relevance_of_zero_returns_everything_and_of_one_nothing():
