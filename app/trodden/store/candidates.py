@@ -39,8 +39,8 @@ from trodden.store.tables.links import links, trails
 from trodden.store.tables.memories import memories, sources
 from trodden.store.tenant import Repository, Tenant, among
 
-_NEAREST = 40
-_BEST_WORDED = 60
+_NEAREST = 70
+_BEST_WORDED = 70
 _NEIGHBOURS = 2
 _WALKED_FROM = 5
 _MOST_LINKS = 60
