@@ -32,6 +32,14 @@ def test_an_unrelated_question_gets_nothing(fill, text):
     assert found(fill(*map(fact, FIVE)), text) == []
 
 
+@pytest.mark.parametrize("make", [fact, turn])
+@pytest.mark.parametrize("fill", [store, crowded])
+@pytest.mark.parametrize("asked", ["What did I fix?", "What should I buy?", "market"])
+def test_a_memory_with_every_word_of_the_question_in_one_sentence_is_returned(make, fill, asked):
+    text = "I went to the market, bought plums, then fixed the fence and called my sister about the wedding."
+    assert text in [memory.text for memory in found(fill(make(text)), asked)]
+
+
 def test_relevance_means_the_same_in_a_small_and_a_large_store():
     small, large = (hits(fill(*map(fact, FIVE)), "What is my cat called?") for fill in (store, crowded))
     assert small[0].relevance > 0.8

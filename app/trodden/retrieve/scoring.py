@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from trodden.domain.question import Stage
-from trodden.retrieve.arrays import Floats, Rows, rounded
+from trodden.retrieve.arrays import Floats, Mask, Rows, rounded
 from trodden.retrieve.candidates import Candidates, select
 from trodden.retrieve.eligibility import Eligibility, judge
 from trodden.retrieve.index import Index
@@ -23,6 +23,8 @@ _ORDER_LIFT = 1.0
 _TIME_LIFT = 1.0
 _LIMIT_LIFT = 2.0
 _LIMIT_RELEVANCE = 0.3
+# The fitted questions are sentences, so the model doubts a bare common word even when a memory holds it.
+_EVERY_WORD_RELEVANCE = 0.12
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +59,7 @@ def score(index: Index, query: Query, weights: Weights) -> Scored | None:
     if query.windows or query.cues & {"latest", "first"}:
         scores += _time_lifts(query, index.columns.occurred[rows], scores, evidence)
     odds = weights.relevance.score(weights.relevance.table(evidence))
-    relevance = _relevance(odds, scores)
+    relevance = _relevance(odds, scores, evidence["words.sentence"] > 0.999)
     if query.bearings and (limiting := matched.limiting[rows]).any():
         scores += _LIMIT_LIFT * limiting
         relevance = np.maximum(relevance, _LIMIT_RELEVANCE * limiting)
@@ -78,9 +80,10 @@ def _default_least(bar: float, best: float) -> float:
     return bar if best < bar else bar * best
 
 
-def _relevance(odds: Floats, scores: Floats) -> Floats:
+def _relevance(odds: Floats, scores: Floats, holds_every_word: Mask) -> Floats:
     best = scores.argmax()
-    chance, behind = 0.5 + 0.5 * np.tanh(0.5 * odds), scores - scores[best]
+    chance = np.maximum(0.5 + 0.5 * np.tanh(0.5 * odds), holds_every_word * np.float32(_EVERY_WORD_RELEVANCE))
+    behind = scores - scores[best]
     shared = chance[best] * np.exp(_SHARED_FADING * behind)
     relevance: Floats = np.maximum(chance * np.exp(_OWN_FADING * behind), shared)
     return relevance
