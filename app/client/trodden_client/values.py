@@ -12,7 +12,7 @@ from typing import Any
 from trodden_client.shelf import GAP
 
 _WORD = re.compile(r"\w+")
-_STEP = re.compile(r'\.?(\w+)|\[(\d{1,7})\]|\[("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-f]{4})*+")\]')
+_STEP = re.compile(r'\.?(\w+)|\[(\d{1,7})\]|\[("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-f]{4})*")\]')
 
 
 def write_value(value: Mapping[str, Any]) -> str:

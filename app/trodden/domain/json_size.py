@@ -2,7 +2,9 @@
 
 import re
 
-_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
+from trodden.domain.patterns import repeated
+
+_STRING = re.compile(r'"[^"\\]*+' + repeated(r'\\.[^"\\]*+') + '"?', re.DOTALL)
 
 
 def has_more_values(text: str, most: int) -> bool:

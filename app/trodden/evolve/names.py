@@ -5,9 +5,10 @@ from itertools import islice
 from zlib import crc32
 
 from trodden.domain.link import Name
+from trodden.domain.patterns import repeated
 from trodden.retrieve.words import STOP_WORDS, fold
 
-_WORD = re.compile(r"[^\W_]++(?:[-_'’/.][^\W_]++)*+|[^\w\s]|\n")
+_WORD = re.compile(r"[^\W_]++" + repeated(r"[-_'’/.][^\W_]++") + r"|[^\w\s]|\n")
 _JOINERS = frozenset(["of", "de", "del", "la", "le", "van", "von", "der", "da", "al", "the", "for", "upon"])
 _OPENERS = frozenset('.!?:"“(*#-\n')
 _CALENDAR = re.compile(

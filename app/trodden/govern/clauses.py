@@ -5,14 +5,15 @@ import unicodedata
 from collections.abc import Iterator
 
 from trodden.domain.memory import Span
+from trodden.domain.patterns import repeated
 from trodden.govern.phrases import Keys
 from trodden.govern.wordlists import sections
 
-_SENTENCE = re.compile(
-    r"[^\s.!?。！？](?:[^.!?\n。！？]++|(?<=\b[DMS][rst])\.|(?<=\bMrs)\."
-    r"|(?<=\b[nN]o)\.(?= [A-Z]{0,4}\d)|(?<=\b[vV]s)\.|[.!?](?=[^\s.!?\"”’)]))*+"
-    r"[.!?。！？]*+[\"”’)]?"
+_INSIDE = repeated(
+    r"[^.!?\n。！？]++|(?<=\b[DMS][rst])\.|(?<=\bMrs)\."
+    r"|(?<=\b[nN]o)\.(?= [A-Z]{0,4}\d)|(?<=\b[vV]s)\.|[.!?](?=[^\s.!?\"”’)])"
 )
+_SENTENCE = re.compile(rf"[^\s.!?。！？]{_INSIDE}[.!?。！？]*+[\"”’)]?")
 _SUBJECT = r"(?:i|we|he|she|they|my|our|his|her|you|the)\b"
 _BREAK = re.compile(
     rf"; |[；，]|, (?:and|but|so) (?={_SUBJECT})"

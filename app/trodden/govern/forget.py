@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from trodden.domain.memory import Span
+from trodden.domain.patterns import repeated
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +21,7 @@ _QUOTED = re.compile(
     r"|^(?:[ ]{0,3}>|[ ]{4}|\t).*|<(?P<tag>[\w-]{1,40})>(?s:.*?)(?:</(?P=tag)>|\Z)",
     re.MULTILINE,
 )
-_SENTENCE = re.compile(r"[^\s.!?;](?:[^.!?;\n]|[.!?;](?=\w))*+[.!?;]?")
+_SENTENCE = re.compile(r"[^\s.!?;]" + repeated(r"[^.!?;\n]|[.!?;](?=\w)") + "[.!?;]?")
 _LONGEST = 400
 _ASKING = (
     r"(?:^|, so |, (?=(?:so |and |but )?(?:please|can you|could you)\b)| (?:so|and|but) (?=please\b)| [-–—] )"

@@ -23,6 +23,7 @@ from detect_secrets.plugins import (
 )
 
 from trodden.domain.memory import Span
+from trodden.domain.patterns import repeated
 from trodden.govern.wordlists import sections
 
 REDACTED = "[redacted]"
@@ -58,11 +59,11 @@ _VENDOR = re.compile(
     re.ASCII,
 )
 _LONG_WORD = re.compile(r"[!-~]{19}")
+_KEY_BEGINS = r"-{4,5} ?BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+_WHOLE_KEY = repeated("[^-]|-(?!---)") + r"-{4,5} ?END [A-Z0-9 ]{0,40}-{4,5}"
 # A key that was cut off has no END line; its body is then the lines of base64 that follow.
-_PRIVATE_KEY = re.compile(
-    r"-{4,5} ?BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
-    r"(?:(?:[^-]|-(?!---))*+-{4,5} ?END [A-Z0-9 ]{0,40}-{4,5}|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,}+)*+)"
-)
+_CUT_KEY = repeated(r"(?:\s|\\n)" + repeated(r"\s|\\n") + "[A-Za-z0-9+/=]{16,}+")
+_PRIVATE_KEY = re.compile(f"{_KEY_BEGINS}(?:{_WHOLE_KEY}|{_CUT_KEY})")
 _IN_URL = re.compile(r"://[^\s:/?#@\[]{0,256}+:([^\s/?#]{1,256})@(?=[\w\[])")
 _HEADER = re.compile(r"\b(?:bearer|authorization[\"']?[:=] ?[\"']?(?:basic|token)) ([\w.~+/=-]{8,})", re.IGNORECASE)
 _CARD = re.compile(

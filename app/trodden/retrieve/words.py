@@ -9,6 +9,8 @@ from zlib import crc32
 
 import Stemmer
 
+from trodden.domain.patterns import repeated
+
 _HERE = Path(__file__).parent
 STOP_WORDS = frozenset((_HERE / "stop_words.txt").read_text().split())
 _BASE_FORMS = {
@@ -20,8 +22,10 @@ _BASE_FORMS = {
 # Thai, Lao, Myanmar, Khmer, kana and Han have no spaces. Hangul has, but joins particles to its words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"  # \w leaves out the vowel signs of Indic scripts
-_TOKEN = re.compile(rf"[{_UNSPACED}]+|{_LETTER}++(?:[-_./:@']{_LETTER}++)*+(?:\+\+|#)?")
-_ASCII_TOKEN = re.compile(r"[a-z0-9]++(?:[-_./:@'][a-z0-9]++)*+(?:\+\+|#)?")
+_WORD = _LETTER + repeated(f"[-_./:@']?{_LETTER}")
+_ASCII_WORD = "[a-z0-9]++" + repeated("[-_./:@'][a-z0-9]++")
+_TOKEN = re.compile(rf"[{_UNSPACED}]+|{_WORD}(?:\+\+|#)?")
+_ASCII_TOKEN = re.compile(rf"{_ASCII_WORD}(?:\+\+|#)?")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u200d]")
 _PLAIN = str.maketrans({"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
