@@ -1,5 +1,7 @@
 """People, places and things, over HTTP."""
 
+from trodden.domain.ids import user_id_of
+
 
 def say(person, *texts):
     return [person.remember(text)["memories"][-1] for text in texts]
@@ -32,12 +34,17 @@ def test_a_relation_is_remembered_however_often_the_bare_name_follows(person):
 
 
 def test_a_name_goes_with_the_last_memory_that_gave_it(person, replica):
+    def holding_the_surname():
+        query = "SELECT 1 FROM {} t WHERE user_id = $1 AND t::text ILIKE '%quillfeather%'"
+        tables = "mentions", "stances", "traces"
+        return [table for table in tables if replica.sql(query.format(table), user_id_of(person.handle))]
+
     vet, van = say(person, "My brother Zeb Quillfeather is a vet.", "Zeb got a new van.")
+    assert "mentions" in holding_the_surname()
     person.post("/v1/revoke", ids=[vet["sources"][0]["episode_id"]])
     assert (names(person), entities(person)[0]["relations"]) == ([{"Zeb"}], [])
     person.post("/v1/delete", ids=[vet["sources"][0]["episode_id"]])
-    for table in ("mentions", "stances", "traces"):
-        assert replica.sql(f"SELECT 1 FROM {table} t WHERE t::text ILIKE '%quillfeather%'") == []
+    assert holding_the_surname() == []
     person.post("/v1/delete", ids=[van["sources"][0]["episode_id"]])
     assert entities(person) == []
 
