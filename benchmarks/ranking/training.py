@@ -118,7 +118,7 @@ def fit_relevance(lessons: Sequence[Lesson], order: Network, recipe: Recipe = RE
         unrelated = ~right * (not lesson.trial.evidence or lesson.trial.set in ("everyday", "lookalikes"))
         tables.append(lesson.table[best][:, columns])
         rights.append(right)
-        worths.append(share * (right / max(right.sum(), 1) + unrelated / np.arange(1, len(best) + 1) ** 2))
+        worths.append(share * (right / max(int(right.sum()), 1) + unrelated / np.arange(1, len(best) + 1) ** 2))
     right_rows, worth = _padded(rights, _JUDGED), _padded(worths, _JUDGED)
 
     def slope(batch: Rows, scores: Floats) -> Floats:

@@ -69,12 +69,15 @@ def test_serve_passes_its_arguments_and_installs_again_only_after_a_change(check
     done = script(checkout, "serve", "--host", "a b")
     assert (done.stdout, done.stderr) == ("trodden.py ['serve', '--host', 'a b']\n", "")
 
-    (checkout / "constraints.txt").write_text("not a requirement!")
+    (checkout / "pyproject.toml").write_text(PROJECT.replace("requires = []", 'requires = ["not a requirement!"]'))
     failed = script(checkout, "serve")
     assert (failed.returncode, failed.stdout) == (1, "")
-    assert "Cannot install the Python packages: Invalid requirement" in failed.stderr.splitlines()[-1]
+    assert "Cannot install the Python packages: " in failed.stderr.splitlines()[-1]
+    assert "invalid" in failed.stderr.splitlines()[-1].lower()
 
-    (checkout / "constraints.txt").write_text("")
+    (checkout / "pyproject.toml").write_text(PROJECT)
+    assert "Installing" in script(checkout, "serve").stderr
+    (checkout / "constraints.txt").write_text("# changed")
     assert "Installing" in script(checkout, "bench", "speed").stderr
     assert script(checkout, "serve").stderr == ""
 

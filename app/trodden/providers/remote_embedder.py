@@ -161,5 +161,5 @@ def _in_light_of(whole: Vector, alone: list[Vector], parts: list[str]) -> Vector
     """Like sums of tokens' states, these add up to the whole, and each differs from it by what is its own."""
     vectors = np.array(alone, np.float32).reshape(len(parts), len(whole))
     tokens = np.array([1 + len(part) // (2 * _BYTES_A_TOKEN) for part in parts], np.float32)
-    moved: Vector = tokens[:, None] * (whole + vectors - tokens @ vectors / max(tokens.sum(), 1))
+    moved: Vector = tokens[:, None] * (whole + vectors - tokens @ vectors / max(float(tokens.sum()), 1))
     return moved

@@ -75,7 +75,7 @@ def measure(index: Index, query: Query, match: Match, rules: Eligibility, candid
     signals |= _claims(index, query, candidates, claim_cosines, claim_coverage, signals)
     signals |= _people(index, query, match, rows)
     signals |= _style(index, query, rows, passages)
-    compared = np.array([signals[name] for name in _COMPARED])
+    compared: Floats = np.array([signals[name] for name in _COMPARED])
     best = compared.max(axis=1)
     signals.update(zip(_BEHIND, compared - best[:, None], strict=True))
     shared = _question(query, match) | dict(zip(_BEST, best.tolist(), strict=True))
