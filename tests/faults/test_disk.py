@@ -1,5 +1,6 @@
 """`trodden serve` with its data and its log on a small filesystem, which only its own processes have mounted."""
 
+import asyncio
 import itertools
 import os
 import secrets
@@ -12,7 +13,7 @@ from pathlib import Path
 import asyncpg
 import pytest
 
-from tests.start.harness import TRODDEN, Command, sql
+from tests.start.harness import TRODDEN, Command
 from tests.support.client import Client, eventually
 from tests.support.replica import ADMIN_KEY
 from trodden.embedded import postgres
@@ -41,13 +42,28 @@ def served(tmp_path):
             serve.stop()
 
 
+@pytest.fixture
+def switch_wal(served):
+    """Makes Postgres need a new file of write-ahead log. It connects early: a full disk can refuse new connections."""
+    _, disk = served
+    with asyncio.Runner() as runner:
+        connection = runner.run(asyncpg.connect(postgres.url(disk / "data/postgres")))
+
+        def switch():
+            with suppress(OSError, asyncpg.PostgresError, asyncpg.InterfaceError):
+                runner.run(connection.execute("SELECT pg_logical_emit_message(true, '', ''), pg_switch_wal()"))
+
+        yield switch
+        connection.terminate()
+
+
 def fill(ballast):
     with suppress(OSError), ballast.open("ab", buffering=0) as file:
         while True:
             file.write(bytes(2**20))
 
 
-def test_a_full_disk_loses_nothing_acknowledged_and_needs_only_room(served):
+def test_a_full_disk_loses_nothing_acknowledged_and_needs_only_room(served, switch_wal):
     client, disk = served
     acknowledged, numbers = [], itertools.count()
 
@@ -68,8 +84,7 @@ def test_a_full_disk_loses_nothing_acknowledged_and_needs_only_room(served):
 
     def stopped():
         fill(disk / "ballast")
-        with suppress(OSError, asyncpg.PostgresError):
-            sql(postgres.url(disk / "data/postgres"), "SELECT pg_logical_emit_message(true, '', ''), pg_switch_wal()")
+        switch_wal()
         return not write() and not (disk / "data/postgres/postmaster.pid").exists()
 
     eventually(stopped)
